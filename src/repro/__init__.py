@@ -1,0 +1,20 @@
+"""Reproduce, audit and reuse hybrid machine-learning studies."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use, so that `repro --help` never loads the numerical stack.
+_HOMES = {
+    "HybridANN": "repro.models.ann",
+    "HybridELM": "repro.models.elm",
+    "HybridSVR": "repro.models.svr",
+    "load_model": "repro.study.saved_model",
+    "minimize": "repro.optimizers",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'repro' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

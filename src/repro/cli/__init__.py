@@ -1,0 +1,1 @@
+"""Subcommands and console output. The only package that prints or exits."""

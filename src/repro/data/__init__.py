@@ -1,0 +1,1 @@
+"""Read, describe, split and preprocess tables."""

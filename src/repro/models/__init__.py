@@ -1,0 +1,1 @@
+"""Estimators and their compiled kernels. They know nothing of studies."""

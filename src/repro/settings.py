@@ -1,0 +1,50 @@
+"""Kinds of value that a setting can take, and one check for every dataclass of settings."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from functools import cache
+from typing import Annotated, Any, get_type_hints
+
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+
+from repro.errors import InputError, unknown
+
+
+def _not_a_switch(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("a number is needed, not true or false")
+    return value
+
+
+_NUMERIC = BeforeValidator(_not_a_switch)
+Count = Annotated[int, Field(ge=1), _NUMERIC]
+Whole = Annotated[int, Field(ge=0), _NUMERIC]
+Folds = Annotated[int, Field(ge=2), _NUMERIC]
+Finite = Annotated[float, Field(allow_inf_nan=False), _NUMERIC]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False), _NUMERIC]
+NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False), _NUMERIC]
+Share = Annotated[float, Field(ge=0, le=1), _NUMERIC]
+
+
+@cache
+def _adapter(owner: type, name: str) -> TypeAdapter[Any]:
+    return TypeAdapter(get_type_hints(owner, include_extras=True)[name])
+
+
+def checked(owner: type, settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """`settings` converted to the annotated types of the dataclass `owner`, or an InputError."""
+    names = [field.name for field in fields(owner)]
+    result = {}
+    for name, value in settings.items():
+        if name not in names:
+            raise unknown("setting", prefix + name, [prefix + known for known in names])
+        try:
+            result[name] = _adapter(owner, name).validate_python(value)
+        except ValidationError as error:
+            raise impossible(prefix + name, value, error.errors()[0]["msg"]) from None
+    return result
+
+
+def impossible(key: str, value: Any, reason: str) -> InputError:
+    reason = reason.removeprefix("Value error, ").replace("Input should", "it should")
+    return InputError(f"{key}={value} is not possible: {reason}.")

@@ -1,0 +1,1 @@
+"""Plan trials, run them, and keep their results in a run folder."""
