@@ -1,0 +1,1 @@
+"""One generator a paper: each turns a NumPy random generator into a table."""
