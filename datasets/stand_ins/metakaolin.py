@@ -37,7 +37,7 @@ AGE_SERIES = [
     (1, 7, 28, 56, 90),
 ]
 TEST_SCATTER = 0.04  # coefficient of variation of a cube test
-STEPS = 24_000
+STEPS = 32_000
 
 
 def generate(rng: np.random.Generator) -> pd.DataFrame:
@@ -80,9 +80,11 @@ def _misfit(columns: Floats) -> float:
     shifted = mean - columns.min(axis=1)
     norm = np.sqrt(variance + shifted**2)
     cosine = (covariance + shifted[:-1] * shifted[-1]) / (norm[:-1] * norm[-1])
+    variance_gap = np.abs(variance[:2] * ROWS / (ROWS - 1) - (VARIANCE_M, VARIANCE_MK))
     gaps = np.concatenate(
         [
-            (variance[:2] * ROWS / (ROWS - 1) - (VARIANCE_M, VARIANCE_MK)) / 0.5,
+            variance_gap / 0.5,
+            np.sqrt(variance_gap / 0.1),  # keeps pulling when the gap is down to the last digit
             (correlation[:2] - (CORRELATION_M, CORRELATION_MK)) / 0.004,
             [(correlation.max() - CORRELATION_HIGHEST) / 0.004],
             np.minimum(correlation[2:] - CORRELATION_M - 0.05, 0) / 0.01,  # M is the strongest
@@ -129,7 +131,7 @@ def _anneal(
 
 def _scale_to_variance(strength: Floats) -> Floats:
     """Strength in MPa, scaled to have the published variance once it is rounded to 0.1."""
-    scales = np.sqrt(VARIANCE_CS / strength.var(ddof=1)) * np.linspace(0.999, 1.001, 401)
+    scales = np.sqrt(VARIANCE_CS / strength.var(ddof=1)) * np.linspace(0.999, 1.001, 2001)
     candidates = np.round(scales[:, None] * strength, 1)
     gaps = np.abs(candidates.var(axis=1, ddof=1) - VARIANCE_CS)
     return candidates[gaps.round(6).argmin()]

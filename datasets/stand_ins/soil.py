@@ -49,14 +49,16 @@ def _samples(rng: np.random.Generator, name: str, soil: SoilClass) -> pd.DataFra
         return np.interp(tie * clayeyness + (1 - tie) * rng.beta(2, 2, n), (0, 1), limits)
 
     fines = within(soil.fines, 0.4).round(1)
-    shares = rng.dirichlet((0.7, 1.2, 2.5, 9), n)
-    gravel, coarse, medium = (shares[:, :3].T * (100 - fines)).round(1)
+    # Gravel, coarse, medium and fine sand share the rest, the first three rising together.
+    coarseness = rng.gamma(2, 0.5, n)
+    shares = rng.gamma([6 * coarseness, 12 * coarseness, 12 + 7 * coarseness, np.full(n, 70)])
+    gravel, coarse, medium, _ = (shares / shares.sum(axis=0) * (100 - fines)).round(1)
 
     liquid_limit = within(soil.liquid_limit, 0.7).round(1)
     plasticity = within(soil.plasticity_index, 0.5)
     if name != "ML":  # every other class lies above the A-line
         plasticity = np.maximum(plasticity, 0.73 * (liquid_limit - 20) + 0.3)
-    swell = np.maximum(1.5 * plasticity + rng.normal(0, 4, n), 0)
+    swell = np.maximum(1.5 * plasticity + rng.normal(0, 3, n), 0)
 
     depth = 1.5 + 0.5 * np.round(37 * rng.beta(1.2, 2.5, n))
     gravity = rng.normal(2.64 + 0.001 * liquid_limit, 0.02).round(2)
