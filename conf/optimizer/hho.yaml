@@ -1,0 +1,1 @@
+{}  # no options of its own

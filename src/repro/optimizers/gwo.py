@@ -1,0 +1,56 @@
+"""Grey wolf optimizer: each wolf moves to the mean of three points, one near each leader."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from repro.optimizers.base import Optimizer
+from repro.optimizers.driver import Array, Batches, Run
+from repro.optimizers.operators import NOISE_UNIT, Noise, noise
+
+
+@dataclass(frozen=True)
+class GreyWolf(Optimizer):
+    name = "gwo"
+    title = "grey wolf optimizer"
+    reference = "Mirjalili et al. 2014"
+
+    def search(self, run: Run, rng: np.random.Generator) -> Batches:
+        wolves = run.uniform(self.population)
+        leaders = np.zeros((3, run.dimensions))  # alpha, beta, delta
+        leader_fitness = np.full(3, np.inf)
+        for tau in run.schedule():
+            fitness = yield wolves
+            _promote(wolves, fitness, leaders, leader_fitness)
+            encircle(wolves, leaders, 2 * (1 - tau), noise(rng, self.population, 6, run.dimensions))
+
+
+@njit(cache=True)
+def _promote(wolves: Array, fitness: Array, leaders: Array, leader_fitness: Array) -> None:
+    """As in the authors' code, a displaced leader is dropped, not demoted."""
+    for i in range(len(wolves)):
+        for rank in range(3):
+            if fitness[i] < leader_fitness[rank]:
+                leader_fitness[rank] = fitness[i]
+                for j in range(wolves.shape[1]):
+                    leaders[rank, j] = wolves[i, j]
+            if fitness[i] == leader_fitness[rank]:  # just promoted, or tied with this leader
+                break
+
+
+@njit(cache=True)
+def encircle(wolves: Array, leaders: Array, a: float, draws: Noise) -> None:
+    """x = the mean over leaders p of p - A |C p - x|, with A in [-a, a) and C in [0, 2)."""
+    count, dimensions = wolves.shape
+    total = np.zeros(dimensions)
+    weight = 1 / len(leaders)
+    for i in range(count):
+        for k in range(len(leaders)):
+            for j in range(dimensions):
+                stride = a * NOISE_UNIT * draws[i, 2 * k, j]  # A
+                emphasis = 1 + NOISE_UNIT * draws[i, 2 * k + 1, j]  # C
+                total[j] += leaders[k, j] - stride * abs(emphasis * leaders[k, j] - wolves[i, j])
+        for j in range(dimensions):
+            wolves[i, j] = weight * total[j]
+            total[j] = 0.0

@@ -1,0 +1,43 @@
+"""Improved Harris hawks: hho plus a mutation of the rabbit, reconstructed from a description."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from repro.optimizers.base import Optimizer
+from repro.optimizers.driver import Batches, Run
+from repro.optimizers.hho import hunt
+from repro.optimizers.operators import at_least_one, distinct, indices, nearest
+from repro.settings import Share, Whole
+
+
+@dataclass(frozen=True)
+class ImprovedHarrisHawks(Optimizer):
+    name = "ihho"
+    title = "improved Harris hawks optimization (reconstructed)"
+    reference = "Bardhan et al. 2022"
+
+    mutants: Whole | None = None  # None: 5% of the population, and at least one
+    mutation_rate: Share = 0.001
+
+    def search(self, run: Run, rng: np.random.Generator) -> Batches:
+        count = max(1, nearest(0.05 * self.population)) if self.mutants is None else self.mutants
+        changes = at_least_one(self.mutation_rate * run.dimensions)
+        velocities = np.zeros((count, run.dimensions))
+        rows = np.arange(count)[:, None]
+        hawks = run.uniform(self.population)
+        for tau in run.schedule():
+            fitness = yield hawks
+
+            # 1. As in a particle swarm, each velocity is drawn towards a random hawk.
+            guides = hawks[indices(rng, count, self.population)]
+            velocities *= 0.9 - 0.5 * tau
+            velocities += 2 * rng.random(velocities.shape) * (guides - run.best)
+
+            # 2. It moves a few coordinates of the rabbit. A better mutant becomes the rabbit.
+            mutants = run.best[None].repeat(count, axis=0)
+            columns = distinct(rng, count, changes, run.dimensions)
+            mutants[rows, columns] += velocities[rows, columns]
+            yield mutants
+
+            hawks = yield from hunt(hawks, fitness, tau, run, rng)

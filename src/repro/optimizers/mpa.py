@@ -1,0 +1,72 @@
+"""Marine predators algorithm: Brownian moves early, Lévy moves late, and a memory of places."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from repro.optimizers.base import Optimizer
+from repro.optimizers.driver import Array, Batches, Run
+from repro.optimizers.operators import levy
+
+_FADS = 0.2  # the chance that fish aggregating devices act, on the population and on a coordinate
+
+
+@dataclass(frozen=True)
+class MarinePredators(Optimizer):
+    name = "mpa"
+    title = "marine predators algorithm"
+    reference = "Faramarzi et al. 2020"
+
+    def search(self, run: Run, rng: np.random.Generator) -> Batches:
+        prey = run.uniform(self.population)
+        memory, memory_fitness = prey.copy(), np.full(self.population, np.inf)
+        half = self.population // 2
+        for tau in run.schedule():
+            _settle(prey, (yield prey), memory, memory_fitness)
+
+            # 1. Three phases. As in the authors' code, tau = 1/3 exactly belongs to the last.
+            factor = (1 - tau) ** (2 * tau)  # CF
+            if tau < 1 / 3:
+                _forage(prey, run.best, rng.standard_normal(prey.shape), rng.random(prey.shape))
+            elif 1 / 3 < tau < 2 / 3:
+                first, rest = prey[:half], prey[half:]
+                _forage(first, run.best, 0.05 * levy(rng, *first.shape), rng.random(first.shape))
+                _pursue(rest, run.best, rng.standard_normal(rest.shape), factor)
+            else:
+                _pursue(prey, run.best, 0.05 * levy(rng, *prey.shape), factor)
+            _settle(prey, (yield prey), memory, memory_fitness)
+
+            # 2. Long jumps on some coordinates, or a drift along the gap between two others.
+            if rng.random() < _FADS:
+                prey += factor * run.uniform(self.population) * (rng.random(prey.shape) < _FADS)
+            else:
+                drift = prey.take(rng.permutation(self.population), axis=0)
+                drift -= prey.take(rng.permutation(self.population), axis=0)
+                drift *= _FADS + (1 - _FADS) * rng.random()
+                prey += drift
+
+
+@njit(cache=True)
+def _settle(prey: Array, fitness: Array, memory: Array, memory_fitness: Array) -> None:
+    """Each agent goes back to its remembered place if that was better, or remembers this one."""
+    for i in range(len(prey)):
+        source, target = (memory, prey) if memory_fitness[i] < fitness[i] else (prey, memory)
+        for j in range(prey.shape[1]):
+            target[i, j] = source[i, j]
+        memory_fitness[i] = min(memory_fitness[i], fitness[i])
+
+
+@njit(cache=True)
+def _forage(prey: Array, elite: Array, steps: Array, draws: Array) -> None:
+    for i in range(prey.shape[0]):
+        for j in range(prey.shape[1]):
+            prey[i, j] += 0.5 * draws[i, j] * steps[i, j] * (elite[j] - steps[i, j] * prey[i, j])
+
+
+@njit(cache=True)
+def _pursue(prey: Array, elite: Array, steps: Array, factor: float) -> None:
+    for i in range(prey.shape[0]):
+        for j in range(prey.shape[1]):
+            gap = steps[i, j] * elite[j] - prey[i, j]
+            prey[i, j] = elite[j] + 0.5 * factor * steps[i, j] * gap

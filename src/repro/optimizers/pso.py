@@ -1,0 +1,80 @@
+"""Particle swarm: each particle is drawn to its own best point and to the swarm's."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numba import njit
+
+from repro.optimizers.base import Optimizer
+from repro.optimizers.driver import Array, Batches, Run
+from repro.optimizers.operators import NOISE_UNIT, Noise, noise
+from repro.settings import NonNegative
+
+_SPEED_LIMIT = 0.1  # of the box's width
+
+
+@dataclass(frozen=True)
+class ParticleSwarm(Optimizer):
+    name = "pso"
+    title = "particle swarm optimization"
+    reference = "Kennedy and Eberhart 1995"
+
+    c1: NonNegative = 1.5
+    c2: NonNegative = 2.0
+    inertia: Literal["damped", "linear"] = "damped"
+    synchronous: bool = False
+
+    def search(self, run: Run, rng: np.random.Generator) -> Batches:
+        particles = run.uniform(self.population)
+        velocities = np.zeros_like(particles)
+        own_fitness = yield particles
+        own_best = particles.copy()
+        fitness = np.empty(self.population)
+        # In order, a particle already follows a best point found earlier in the same iteration.
+        size = self.population if self.synchronous else 1
+        groups = [slice(start, start + size) for start in range(0, self.population, size)]
+        for tau in run.schedule():
+            velocities *= 0.99**run.iteration if self.inertia == "damped" else 0.9 - 0.5 * tau
+            draws = noise(rng, self.population, 2, run.dimensions)
+            for group in groups:
+                moving, pulls = particles[group], (self.c1, self.c2)
+                _fly(
+                    moving,
+                    velocities[group],
+                    own_best[group],
+                    run.best,
+                    pulls,
+                    draws[group],
+                    run.low,
+                    run.high,
+                )
+                fitness[group] = yield moving
+            improved = fitness < own_fitness
+            own_best[improved], own_fitness[improved] = particles[improved], fitness[improved]
+
+
+@njit(cache=True)
+def _fly(
+    particles: Array,
+    velocities: Array,
+    own_best: Array,
+    best: Array,
+    pulls: tuple[float, float],
+    draws: Noise,
+    low: Array,
+    high: Array,
+) -> None:
+    c1, c2 = pulls
+    for i in range(particles.shape[0]):
+        for j in range(particles.shape[1]):
+            x = particles[i, j]
+            # v += c1 U (p - x) + c2 U (g - x), within the speed limit
+            v = velocities[i, j]
+            v += c1 * (1 + NOISE_UNIT * draws[i, 0, j]) / 2 * (own_best[i, j] - x)
+            v += c2 * (1 + NOISE_UNIT * draws[i, 1, j]) / 2 * (best[j] - x)
+            limit = _SPEED_LIMIT * (high[j] - low[j])
+            v = min(max(v, -limit), limit)
+            x += v
+            particles[i, j] = x
+            velocities[i, j] = -v if (x < low[j]) | (x > high[j]) else v  # bounce off a wall

@@ -1,0 +1,133 @@
+"""Shuffled frog-leaping algorithm: in each memeplex, the worst of a few frogs leaps."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from numba import njit
+from pydantic import Field
+
+from repro.optimizers.base import Optimizer
+from repro.optimizers.driver import Array, Batches, Indices, Run
+from repro.optimizers.operators import nearest, ranked
+from repro.settings import Count
+
+# A leap is up to three tries: towards the best parent, towards the best frog, and anywhere.
+_TO_PARENT, _TO_LEADER, _ANYWHERE = range(3)
+_TRIES = 3
+
+
+@dataclass(frozen=True)
+class FrogLeaping(Optimizer):
+    name = "sfla"
+    title = "shuffled frog-leaping algorithm"
+    reference = "Yarpiz YPEA109"
+
+    memeplexes: Count = 3
+    parents: Annotated[Count, Field(ge=2)] | None = None  # None: 30% of a memeplex, at least 2
+    offspring: Count = 3
+    steps: Count = 5
+
+    @property
+    def minimum_population(self) -> int:
+        return self.memeplexes * (self.parents or 2)
+
+    def search(self, run: Run, rng: np.random.Generator) -> Batches:
+        memeplexes = self.memeplexes
+        parents = self.parents or max(2, nearest(0.3 * (self.population // memeplexes)))
+        # Frogs are dealt out by rank, so memeplex k holds rows k, k + m, k + 2m and so on.
+        sizes = [len(range(k, self.population, memeplexes)) for k in range(memeplexes)]
+        weights = np.subtract.outer(sizes, np.arange(sizes[0]))[:, None, :]  # n, n - 1, ..., 1
+        first_rows = np.arange(memeplexes)[:, None, None]
+        tries = np.empty((memeplexes, run.dimensions))
+        box = np.array([run.low, run.high])
+
+        frogs = run.uniform(self.population)
+        fitness = yield frogs
+        for _ in run.schedule():
+            frogs, fitness = ranked(frogs, fitness)
+            # 1. Each step's parents. The largest of weight / Exp(1) are a weighted draw
+            # without replacement.
+            keys = weights / rng.standard_exponential((memeplexes, self.steps, sizes[0]))
+            slots = (-keys).argsort()[:, :, :parents]
+            families = (first_rows + memeplexes * slots).repeat(self.offspring, axis=1)
+
+            # 2. The leaps. A memeplex's tries depend on each other, but memeplexes do not,
+            # so a batch holds the next try of each.
+            leader, hulls = frogs[0].copy(), _hulls(frogs, memeplexes)
+            draws = rng.random((memeplexes, _TRIES * families.shape[1], run.dimensions))
+            turns, leapers = np.zeros(memeplexes, np.intp), np.empty(memeplexes, np.intp)
+            while count := _propose(
+                tries, leapers, turns, frogs, fitness, families, leader, hulls, box, draws
+            ):
+                _accept(tries, (yield tries[:count]), leapers, turns, frogs, fitness)
+
+
+def _hulls(frogs: Array, memeplexes: int) -> Array:
+    """The lowest and the highest corner of the smallest box around each memeplex."""
+    groups = [frogs[k::memeplexes] for k in range(memeplexes)]
+    return np.array([(group.min(axis=0), group.max(axis=0)) for group in groups])
+
+
+@njit(cache=True)
+def _propose(
+    tries: Array,
+    leapers: Indices,
+    turns: Indices,
+    frogs: Array,
+    fitness: Array,
+    families: Indices,
+    leader: Array,
+    hulls: Array,
+    box: Array,
+    draws: Array,
+) -> int:
+    """Fill in the next try of each memeplex that has one left, and return their number.
+
+    `turns` counts each memeplex's tries, three to a leap, skipped ones included.
+    """
+    count = 0
+    for k in range(len(turns)):
+        while turns[k] < draws.shape[1]:
+            leap, attempt = turns[k] // _TRIES, turns[k] % _TRIES
+            best = worst = families[k, leap, 0]
+            for frog in families[k, leap]:
+                if fitness[frog] < fitness[best]:
+                    best = frog
+                if fitness[frog] >= fitness[worst]:
+                    worst = frog
+
+            draw, inside = draws[k, turns[k]], True
+            if attempt == _ANYWHERE:
+                for j in range(len(draw)):
+                    tries[count, j] = hulls[k, 0, j] + draw[j] * (hulls[k, 1, j] - hulls[k, 0, j])
+            else:
+                target = frogs[best] if attempt == _TO_PARENT else leader
+                for j in range(len(draw)):
+                    place = frogs[worst, j] + 2 * draw[j] * (target[j] - frogs[worst, j])
+                    inside &= (box[0, j] <= place) & (place <= box[1, j])
+                    tries[count, j] = place
+            if inside:
+                leapers[count] = worst
+                count += 1
+                break
+            turns[k] += 1  # a try outside the box fails without being evaluated
+    return count
+
+
+@njit(cache=True)
+def _accept(
+    tries: Array, try_fitness: Array, leapers: Indices, turns: Indices, frogs: Array, fitness: Array
+) -> None:
+    """A try that is better, or is the last, moves its frog and ends the leap."""
+    for i in range(len(try_fitness)):
+        frog = leapers[i]
+        k = frog % len(turns)
+        attempt = turns[k] % _TRIES
+        if try_fitness[i] < fitness[frog] or attempt == _ANYWHERE:
+            fitness[frog] = try_fitness[i]
+            for j in range(frogs.shape[1]):
+                frogs[frog, j] = tries[i, j]
+            turns[k] += _TRIES - attempt
+        else:
+            turns[k] += 1
