@@ -5,7 +5,7 @@ from dataclasses import fields
 from functools import cache
 from typing import Annotated, Any, get_type_hints
 
-from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
 
 from repro.errors import InputError, unknown
 
@@ -16,6 +16,12 @@ def _not_a_switch(value: Any) -> Any:
     return value
 
 
+def _rising(ends: tuple[float, float]) -> tuple[float, float]:
+    if ends[0] >= ends[1]:
+        raise ValueError("give the lower end first, then a higher one")
+    return ends
+
+
 _NUMERIC = BeforeValidator(_not_a_switch)
 Count = Annotated[int, Field(ge=1), _NUMERIC]
 Whole = Annotated[int, Field(ge=0), _NUMERIC]
@@ -24,6 +30,9 @@ Finite = Annotated[float, Field(allow_inf_nan=False), _NUMERIC]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False), _NUMERIC]
 NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False), _NUMERIC]
 Share = Annotated[float, Field(ge=0, le=1), _NUMERIC]
+PositiveRange = Annotated[tuple[Positive, Positive], AfterValidator(_rising)]
+Width = Annotated[int, Field(ge=1, le=1000), _NUMERIC]
+Layers = Annotated[tuple[Width, ...], Field(min_length=1)]
 
 
 @cache

@@ -1,0 +1,36 @@
+"""Which rows a replicate holds out. A split depends on the seed and the groups alone."""
+
+import numpy as np
+
+# Separate streams, so that the validation rows do not mirror the test rows.
+TEST, VALIDATION = 0, 1
+
+
+def _shuffled_groups(groups: np.ndarray, seed: int, stream: int) -> np.ndarray:
+    """Each row's group, renumbered at random from 0."""
+    names, group = np.unique(groups, return_inverse=True)
+    return np.random.default_rng([stream, seed]).permutation(len(names))[group]
+
+
+def holdout(groups: np.ndarray, share: float, seed: int, stream: int = TEST) -> np.ndarray:
+    """A mask of whole groups that come as near as they can to `share` of the rows."""
+    group = _shuffled_groups(groups, seed, stream)
+    sizes = np.bincount(group)
+    wanted = int(share * len(groups) + 0.5)
+    held, count = np.zeros(len(sizes), dtype=bool), 0
+    for number, size in enumerate(sizes.tolist()):
+        if abs(count + size - wanted) < abs(count - wanted):
+            held[number], count = True, count + size
+    if not held.any():
+        held[sizes.argmin()] = True
+    return held[group]
+
+
+def fold_numbers(groups: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    """Each row's fold. Groups go in random order, each to the fold that is smallest so far."""
+    group = _shuffled_groups(groups, seed, TEST)
+    filled, assigned = [0] * folds, []
+    for size in np.bincount(group).tolist():
+        assigned.append(filled.index(min(filled)))
+        filled[assigned[-1]] += size
+    return np.array(assigned)[group]

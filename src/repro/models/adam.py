@@ -1,0 +1,58 @@
+"""Training by Adam on shuffled mini-batches (Kingma and Ba 2015, with their constants)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from repro.models.base import Regressor, Rows
+from repro.models.simd import loop
+from repro.settings import Count, Positive
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class AdamTrained(Regressor):
+    epochs: Count = 500
+    batch: Count = 32
+    learning_rate: Positive = 0.001
+
+    def _descend(
+        self,
+        weights: np.ndarray,
+        gradient: Callable[[np.ndarray, np.ndarray], np.ndarray],
+        rows: Rows,
+        rng: np.random.Generator,
+    ) -> None:
+        """Update `weights` in place; `gradient(X, y)` is taken at their present values."""
+        mean, square = np.zeros((2, len(weights)))
+        step = 0
+        for _ in range(self.epochs):
+            shuffled = rows.take(rng.permutation(len(rows.y)))
+            for start in range(0, len(rows.y), self.batch):
+                end = start + self.batch
+                step += 1
+                slope = gradient(shuffled.X[start:end], shuffled.y[start:end])
+                adam_step(weights, slope, mean, square, step, float(self.learning_rate))
+
+
+@loop
+def adam_step(
+    weights: np.ndarray,
+    gradient: np.ndarray,
+    mean: np.ndarray,
+    square: np.ndarray,
+    step: int,
+    rate: float,
+) -> None:
+    mean_bias, square_bias = 1.0 - 0.9**step, 1.0 - 0.999**step
+    for i in range(len(weights)):
+        # A dead neuron's mean decays into subnormal numbers, which are very slow.
+        mean[i] = 0.9 * mean[i] + 0.1 * gradient[i] if abs(mean[i]) > 1e-200 else 0.1 * gradient[i]
+        square[i] = 0.999 * square[i] + 0.001 * gradient[i] * gradient[i]
+        weights[i] -= rate * (mean[i] / mean_bias) / (np.sqrt(square[i] / square_bias) + 1e-8)
+
+
+def glorot(rng: np.random.Generator, fan_in: int, fan_out: int) -> np.ndarray:
+    """Glorot-uniform weights, one row an input."""
+    limit = np.sqrt(6 / (fan_in + fan_out))
+    return rng.uniform(-limit, limit, (fan_in, fan_out))

@@ -1,0 +1,112 @@
+"""What every estimator shares: checks, scaling and validation folds, and for hybrids the search."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from repro.models.forms import Form
+from repro.optimizers import minimize
+from repro.settings import Count, checked
+
+Split = tuple[np.ndarray, np.ndarray]
+Fitness = Callable[[np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Scaled training rows. Rows of one group are never parted by a validation fold."""
+
+    X: np.ndarray
+    y: np.ndarray
+    groups: np.ndarray
+
+    def take(self, chosen: np.ndarray) -> "Rows":
+        return Rows(self.X[chosen], self.y[chosen], self.groups[chosen])
+
+    def folds(self, count: int, rng: np.random.Generator) -> list[Split]:
+        names, group = np.unique(self.groups, return_inverse=True)
+        if len(names) < 2:
+            raise ValueError("Validation needs two groups of rows or more, but got 1 sample group.")
+        fold = rng.permutation(len(names))[group] % count
+        return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Regressor(RegressorMixin, BaseEstimator):
+    """Fits `form_` to inputs and a target that are min-max scaled here, unless `scale=False`."""
+
+    scale: bool = True
+    random_state: Any = None
+
+    title: ClassVar[str]
+    most_rows: ClassVar[int | None] = None
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        y = y.astype(float)
+        groups = np.arange(len(y)) if groups is None else np.asarray(groups)
+        self.x_low_, self.x_span_ = self._range(X)
+        self.y_low_, self.y_span_ = self._range(y)
+        rows = Rows((X - self.x_low_) / self.x_span_, (y - self.y_low_) / self.y_span_, groups)
+        self.tuned_: dict[str, Any] = {}
+        checked(type(self), self.get_params(deep=False))
+        self.form_ = self._fit(rows, _generator(self.random_state))
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "form_")
+        X = validate_data(self, X, dtype=np.float64, reset=False)
+        return self.y_low_ + self.y_span_ * self.form_.predict((X - self.x_low_) / self.x_span_)
+
+    def _range(self, values: np.ndarray) -> tuple[Any, Any]:
+        if not self.scale:
+            return 0.0, 1.0
+        span = np.ptp(values, axis=0)
+        return values.min(axis=0), np.where(span > 0, span, 1.0)
+
+    def _fit(self, rows: Rows, rng: np.random.Generator) -> Form:
+        raise NotImplementedError
+
+
+def _generator(state: Any) -> np.random.Generator:
+    if isinstance(state, np.random.RandomState):
+        state = state.randint(2**31)
+    return state if isinstance(state, np.random.Generator) else _fast_generator(state)
+
+
+def _fast_generator(seed: Any) -> np.random.Generator:
+    return np.random.Generator(np.random.SFC64(seed))
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Hybrid(Regressor):
+    """A model whose unknowns are found by any optimizer. `options` go to that optimizer."""
+
+    optimizer: str = "gwo"
+    population: Count = 30
+    iterations: Count = 200
+    evaluations: Count | None = None
+    options: dict[str, Any] | None = None
+
+    def _search(self, fitness: Fitness, bounds: Any, rng: np.random.Generator) -> np.ndarray:
+        result = minimize(
+            fitness,
+            bounds,
+            optimizer=self.optimizer,
+            population=self.population,
+            iterations=self.iterations,
+            evaluations=self.evaluations,
+            seed=rng,
+            **(self.options or {}),
+        )
+        self.history_ = np.asarray(result.history)
+        self.history_evaluations_ = np.asarray(result.history_evaluations)
+        return result.x
+
+
+def rmse(errors: np.ndarray) -> float:
+    return float(np.sqrt(np.mean(np.square(errors))))

@@ -1,0 +1,259 @@
+"""The ELM's fitness: the training RMSE of a sigmoid layer with least-squares output weights.
+
+A position holds, neuron by neuron, the input weights and then the bias. The hidden matrix is kept
+with one contiguous row a neuron. Cholesky solves it where a refinement step proves the answer;
+otherwise modified Gram-Schmidt does, dropping neurons that depend on the earlier ones.
+"""
+
+import numpy as np
+
+from repro.models.simd import LARGEST_EXPONENT, LOG2_E, clip, inlined, kernel, logistic2, loop
+
+_INPUTS_A_PASS = 5
+_BLOCK = 3
+_LANES = 4
+_DEPENDENT = 1e-12  # a direction weaker than this share of the strongest is mostly rounding noise
+_SMALLEST_PIVOT = 1e-13
+_LARGEST_CORRECTION = 1e-7  # as a share of the squared residual; what remains is far smaller
+
+
+class ELMFitness:
+    """Call it with a batch of positions for their training RMSE."""
+
+    def __init__(self, X: np.ndarray, y: np.ndarray, hidden: int, alpha: float) -> None:
+        # Rows with equal inputs become one weighted row: the same solution for less work.
+        distinct, which, counts = np.unique(X, axis=0, return_inverse=True, return_counts=True)
+        means = np.bincount(which, y) / counts
+        padded = _round_up(len(distinct), _LANES)
+        self.inputs = np.zeros((_round_up(X.shape[1], _INPUTS_A_PASS), padded))
+        self.inputs[: X.shape[1], : len(distinct)] = distinct.T
+        self.weights = np.pad(np.sqrt(counts), (0, padded - len(distinct)))
+        self.target = self.weights * np.pad(means, (0, padded - len(distinct)))
+        self.replicate_error = float(np.sum((y - means[which]) ** 2))
+        self.rows = len(y)
+        self.hidden, self.alpha = hidden, float(alpha)
+        self.layer = _aligned_zeros(_round_up(hidden, _BLOCK), padded)
+
+    def __call__(self, positions: np.ndarray) -> np.ndarray:
+        return self.solve(positions)[0]
+
+    def solve(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each position's RMSE and output weights."""
+        errors = np.empty(len(positions))
+        outputs = np.empty((len(positions), self.hidden))
+        _solve_batch(
+            np.ascontiguousarray(positions, dtype=float),
+            self.inputs,
+            self.weights,
+            self.target,
+            self.alpha,
+            self.layer,
+            errors,
+            outputs,
+        )
+        return np.sqrt((errors + self.replicate_error) / self.rows), outputs
+
+
+def _round_up(count: int, multiple: int) -> int:
+    return -(-count // multiple) * multiple
+
+
+def _aligned_zeros(rows: int, columns: int) -> np.ndarray:
+    """Zeros that start on a cache line, since vector loads that straddle two are slow."""
+    spare = np.zeros(rows * columns + 8)
+    start = -spare.ctypes.data % 64 // 8
+    return spare[start : start + rows * columns].reshape(rows, columns)
+
+
+@kernel
+def _solve_batch(
+    positions: np.ndarray,
+    inputs: np.ndarray,
+    weights: np.ndarray,
+    target: np.ndarray,
+    alpha: float,
+    layer: np.ndarray,
+    errors: np.ndarray,
+    outputs: np.ndarray,
+) -> None:
+    hidden = outputs.shape[1]
+    factor = np.empty((len(layer), len(layer)))
+    recipes = np.empty((hidden + 1, hidden))
+    vectors = np.zeros((3, len(layer)))
+    scaled = np.zeros(len(inputs))
+    residual = np.empty(len(target))
+    for k in range(len(positions)):
+        _activate(positions[k], inputs, weights, hidden, scaled, layer)
+        errors[k] = _by_cholesky(layer, target, alpha, factor, vectors, residual, outputs[k])
+        if not errors[k] >= 0.0:
+            errors[k] = _by_gram_schmidt(layer, target, alpha, recipes, residual, outputs[k])
+
+
+@loop
+def _activate(
+    position: np.ndarray,
+    inputs: np.ndarray,
+    weights: np.ndarray,
+    hidden: int,
+    scaled: np.ndarray,
+    layer: np.ndarray,
+) -> None:
+    width = len(position) // hidden
+    for j in range(hidden):
+        for k in range(width - 1):
+            scaled[k] = -LOG2_E * position[j * width + k]
+        bias = -LOG2_E * position[j * width + width - 1]
+        row = layer[j]
+        for k in range(0, len(inputs), _INPUTS_A_PASS):
+            a, b, c, d, e = scaled[k], scaled[k + 1], scaled[k + 2], scaled[k + 3], scaled[k + 4]
+            u, v, w, x, z = inputs[k], inputs[k + 1], inputs[k + 2], inputs[k + 3], inputs[k + 4]
+            limit = LARGEST_EXPONENT if k + _INPUTS_A_PASS == len(inputs) else np.inf
+            for i in range(len(row)):
+                so_far = bias if k == 0 else row[i]
+                row[i] = clip(so_far + a * u[i] + b * v[i] + c * w[i] + d * x[i] + e * z[i], limit)
+        for i in range(len(row)):
+            row[i] = weights[i] * logistic2(row[i])
+
+
+@inlined
+def _dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@inlined
+def _subtract(share: float, source: np.ndarray, into: np.ndarray) -> None:
+    for i in range(len(into)):
+        into[i] -= share * source[i]
+
+
+@loop
+def _gram(layer: np.ndarray, gram: np.ndarray) -> None:
+    """The lower triangle of layer @ layer.T, in blocks whose nine sums stay in registers."""
+    for j in range(0, len(layer), _BLOCK):
+        a, b, c = layer[j], layer[j + 1], layer[j + 2]
+        for k in range(0, j + 1, _BLOCK):
+            x, y, z = layer[k], layer[k + 1], layer[k + 2]
+            ax = ay = az = bx = by = bz = cx = cy = cz = 0.0
+            for i in range(len(a)):
+                ax, ay, az = ax + a[i] * x[i], ay + a[i] * y[i], az + a[i] * z[i]
+                bx, by, bz = bx + b[i] * x[i], by + b[i] * y[i], bz + b[i] * z[i]
+                cx, cy, cz = cx + c[i] * x[i], cy + c[i] * y[i], cz + c[i] * z[i]
+            gram[j, k], gram[j, k + 1], gram[j, k + 2] = ax, ay, az
+            gram[j + 1, k], gram[j + 1, k + 1], gram[j + 1, k + 2] = bx, by, bz
+            gram[j + 2, k], gram[j + 2, k + 1], gram[j + 2, k + 2] = cx, cy, cz
+
+
+@loop
+def _project(layer: np.ndarray, vector: np.ndarray, into: np.ndarray) -> None:
+    """layer @ vector."""
+    for j in range(0, len(layer), _BLOCK):
+        a, b, c = layer[j], layer[j + 1], layer[j + 2]
+        x = y = z = 0.0
+        for i in range(len(vector)):
+            x, y, z = x + a[i] * vector[i], y + b[i] * vector[i], z + c[i] * vector[i]
+        into[j], into[j + 1], into[j + 2] = x, y, z
+
+
+@loop
+def _substitute(factor: np.ndarray, size: int, vector: np.ndarray) -> None:
+    """Solve L L' x = vector in place. The diagonal of `factor` holds reciprocals."""
+    for j in range(size):
+        vector[j] *= factor[j, j]
+        for k in range(j + 1, size):
+            vector[k] -= factor[k, j] * vector[j]
+    for j in range(size - 1, -1, -1):
+        vector[j] *= factor[j, j]
+        for k in range(j):
+            vector[k] -= factor[j, k] * vector[j]
+
+
+@loop
+def _by_cholesky(
+    layer: np.ndarray,
+    target: np.ndarray,
+    alpha: float,
+    factor: np.ndarray,
+    vectors: np.ndarray,
+    residual: np.ndarray,
+    output: np.ndarray,
+) -> float:
+    """The squared residual, or -1 where the normal equations cannot be trusted."""
+    hidden = len(output)
+    beta, gradient, step = vectors[0], vectors[1], vectors[2]
+    _gram(layer, factor)
+    for j in range(hidden):
+        step[j] = _SMALLEST_PIVOT * factor[j, j]
+    for j in range(hidden):
+        pivot = factor[j, j] + alpha
+        if not pivot > step[j]:
+            return -1.0
+        factor[j, j] = 1.0 / np.sqrt(pivot)
+        for k in range(j + 1, hidden):
+            factor[k, j] *= factor[j, j]
+            for i in range(j + 1, k + 1):
+                factor[k, i] -= factor[k, j] * factor[i, j]
+
+    _project(layer, target, beta)
+    _substitute(factor, hidden, beta)
+    for i in range(len(target)):
+        residual[i] = target[i]
+    for j in range(0, len(layer), _BLOCK):
+        a, b, c = layer[j], layer[j + 1], layer[j + 2]
+        x, y, z = beta[j], beta[j + 1], beta[j + 2]
+        for i in range(len(residual)):
+            residual[i] -= x * a[i] + y * b[i] + z * c[i]
+    error = _dot(residual, residual)
+
+    # One step of iterative refinement both mends the solution and measures how wrong it was.
+    _project(layer, residual, gradient)
+    for j in range(hidden):
+        gradient[j] -= alpha * beta[j]
+        step[j] = gradient[j]
+    _substitute(factor, hidden, step)
+    correction = penalty_change = 0.0
+    for j in range(hidden):
+        correction += step[j] * gradient[j]
+        penalty_change += alpha * step[j] * (2.0 * beta[j] + step[j])
+        output[j] = beta[j] + step[j]
+    if not abs(correction) <= _LARGEST_CORRECTION * error:
+        return -1.0
+    return error - correction - penalty_change
+
+
+@loop
+def _by_gram_schmidt(
+    layer: np.ndarray,
+    target: np.ndarray,
+    alpha: float,
+    recipes: np.ndarray,
+    residual: np.ndarray,
+    output: np.ndarray,
+) -> float:
+    """The squared residual. `recipes[j]` says how row j is mixed from the original neurons."""
+    hidden = len(output)
+    largest = 0.0
+    for i in range(len(target)):
+        residual[i] = target[i]
+    for j in range(hidden + 1):
+        for k in range(hidden):
+            recipes[j, k] = 1.0 if j == k else 0.0
+    for j in range(hidden):
+        largest = max(largest, _dot(layer[j], layer[j]))
+    for j in range(hidden):
+        growth = _dot(recipes[j], recipes[j])
+        left = _dot(layer[j], layer[j]) + alpha * growth
+        if left <= _DEPENDENT**2 * largest * growth:
+            continue
+        for k in range(j + 1, hidden + 1):
+            later = layer[k] if k < hidden else residual
+            share = _dot(layer[j], later)
+            if alpha > 0.0:
+                share += alpha * _dot(recipes[j], recipes[k])
+            _subtract(share / left, layer[j], later)
+            _subtract(share / left, recipes[j], recipes[k])
+    for j in range(hidden):
+        output[j] = -recipes[hidden, j]
+    return _dot(residual, residual)

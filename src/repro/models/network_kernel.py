@@ -1,0 +1,107 @@
+"""Compiled passes through a dense network with a linear output.
+
+`weights` are the layers end to end, each neuron's weights followed by its bias; `sizes` counts the
+inputs, each hidden layer and the output. `signals` holds one contiguous row an input or neuron.
+"""
+
+import numpy as np
+
+from repro.models.simd import kernel, loop, tanh
+
+
+def signal_rows(X: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    signals = np.zeros((sizes.sum(), len(X)))
+    signals[: sizes[0]] = X.T
+    return signals
+
+
+def weight_count(sizes: np.ndarray) -> int:
+    return int((sizes[:-1] + 1) @ sizes[1:])
+
+
+@loop
+def forward(weights: np.ndarray, sizes: np.ndarray, relu: bool, signals: np.ndarray) -> None:
+    at = first = 0
+    for layer in range(1, len(sizes)):
+        fan = sizes[layer - 1]
+        for neuron in range(sizes[layer]):
+            row = signals[first + fan + neuron]
+            bias = weights[at + fan]
+            for i in range(len(row)):
+                row[i] = bias
+            for k in range(fan):
+                weight, source = weights[at + k], signals[first + k]
+                for i in range(len(row)):
+                    row[i] += weight * source[i]
+            at += fan + 1
+            if layer < len(sizes) - 1 and relu:
+                for i in range(len(row)):
+                    row[i] = row[i] if row[i] > 0.0 else 0.0
+            elif layer < len(sizes) - 1:
+                for i in range(len(row)):
+                    row[i] = tanh(row[i])
+        first += fan
+
+
+@loop
+def backward(
+    weights: np.ndarray, sizes: np.ndarray, relu: bool, signals: np.ndarray, slopes: np.ndarray
+) -> None:
+    """Fill `slopes` with the derivatives by each neuron's sum, given them in its last row."""
+    end, last = len(weights), len(signals)
+    for layer in range(len(sizes) - 1, 1, -1):
+        fan, width = sizes[layer - 1], sizes[layer]
+        end, last = end - width * (fan + 1), last - width
+        for k in range(fan):
+            row, signal = slopes[last - fan + k], signals[last - fan + k]
+            for i in range(len(row)):
+                row[i] = 0.0
+            for neuron in range(width):
+                weight, source = weights[end + neuron * (fan + 1) + k], slopes[last + neuron]
+                for i in range(len(row)):
+                    row[i] += weight * source[i]
+            for i in range(len(row)):
+                row[i] *= float(signal[i] > 0.0) if relu else 1.0 - signal[i] * signal[i]
+
+
+@kernel
+def batch_rmse(
+    positions: np.ndarray, sizes: np.ndarray, signals: np.ndarray, y: np.ndarray, errors: np.ndarray
+) -> None:
+    """The RMSE of a tanh network for each row of `positions`."""
+    output = signals[len(signals) - 1]
+    for k in range(len(positions)):
+        forward(positions[k], sizes, np.False_, signals)
+        total = 0.0
+        for i in range(len(y)):
+            total += (output[i] - y[i]) ** 2
+        errors[k] = np.sqrt(total / len(y))
+
+
+@loop
+def mse_gradient(
+    weights: np.ndarray,
+    sizes: np.ndarray,
+    signals: np.ndarray,
+    y: np.ndarray,
+    slopes: np.ndarray,
+    gradient: np.ndarray,
+) -> None:
+    """The gradient of a ReLU network's mean squared error over the first len(y) columns."""
+    forward(weights, sizes, np.True_, signals)
+    out = len(signals) - 1
+    for i in range(signals.shape[1]):
+        slopes[out, i] = 2.0 * (signals[out, i] - y[i]) / len(y) if i < len(y) else 0.0
+    backward(weights, sizes, np.True_, signals, slopes)
+    at = first = 0
+    for layer in range(1, len(sizes)):
+        fan = sizes[layer - 1]
+        for neuron in range(sizes[layer]):
+            slope = slopes[first + fan + neuron]
+            for k in range(fan + 1):
+                source, total = signals[first + k], 0.0
+                for i in range(len(slope)):
+                    total += slope[i] * (source[i] if k < fan else 1.0)
+                gradient[at + k] = total
+            at += fan + 1
+        first += fan
