@@ -1,0 +1,122 @@
+"""Tell the rows of data under a header from summaries, notes and repeated headings."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from repro.data.cells import as_text, is_missing, rough_numbers
+from repro.data.grids import Cell, is_blank
+from repro.data.names import plain
+
+_STATISTIC = (
+    r"mean|average|avg|ave|median|mode|(?:sub|grand )?total|sum|count|min(?:imum)?|max(?:imum)?"
+    r"|range|s\.?d|st\.? ?dev|std\.? ?(?:dev(?:iation)?)?|standard (?:deviation|error)|variance"
+    r"|c\.?o?\.?v|skewness|kurtosis|mittelwert|summe|moyenne|media|média|promedio|среднее|итого"
+    r"|平均值?|均值|合计|标准差|最[大小]值"
+)
+_SUMMARY = re.compile(rf"(?:overall )?(?:{_STATISTIC})s?\.?(?: values?| of .*| ?\(.*\))? ?[:=]?")
+_A_SUMMARY = "a summary of other rows"
+_A_NOTE = "a note or heading, not data"
+
+
+def rows_that_are_not_data(
+    cells: np.ndarray, numbers: list[int], headings: list[list[Cell]]
+) -> dict[int, str]:
+    """Position and reason of each such row. `numbers` are the sheet's own row numbers."""
+    values = np.column_stack([rough_numbers(column) for column in cells.T])
+    is_number = ~np.isnan(values)
+    numeric = 2 * is_number.sum(axis=0) > (cells != "").sum(axis=0)
+    found = _headings_and_notes(cells, numbers, headings, is_number, numeric)
+    found |= _summaries(cells, values, numeric, found)
+    kept = [position for position in range(len(cells)) if position not in found]
+    # An unlabelled last row of sums or means.
+    while len(kept) > 5 and all(map(is_blank, cells[kept[-1], ~numeric])):
+        if not _summarises(values[kept[-1]], values[kept[:-1]], tolerance=5e-4):
+            break
+        found[kept.pop()] = _A_SUMMARY
+    return found
+
+
+def _headings_and_notes(
+    cells: np.ndarray,
+    numbers: list[int],
+    headings: list[list[Cell]],
+    is_number: np.ndarray,
+    numeric: np.ndarray,
+) -> dict[int, str]:
+    found: dict[int, str] = {}
+    known = [[plain(as_text(cell)) for cell in row] for row in headings]
+    counts = is_number.sum(axis=1)
+    last_data = max(np.flatnonzero(counts), default=len(cells))
+    most_in_a_heading = max(int((~np.isnan(rough_numbers(row))).sum()) for row in headings)
+    for position in np.flatnonzero(counts <= most_in_a_heading).tolist():
+        texts = [plain(as_text(cell)) for cell in cells[position]]
+        if texts in known:
+            found[position] = "the header again"
+        if texts in known or counts[position] or not numeric.any():
+            continue
+        misplaced = {
+            text for text, n in zip(texts, numeric, strict=True) if n and not is_missing(text)
+        }
+        is_heading = len(misplaced) > max(1, numeric.sum() / 2)
+        after_a_gap = position > 0 and (
+            numbers[position] > numbers[position - 1] + 1 or position - 1 in found
+        )
+        reordered = any(len(misplaced & set(row)) > 1 for row in known)
+        if is_heading and position < last_data and counts[:position].any():
+            if after_a_gap or reordered:
+                reason = f"a second table, with other headings, starts at row {numbers[position]}"
+                return found | dict.fromkeys(range(position, len(cells)), reason)
+        filled = [text for text in texts if text]
+        if is_heading or filled[0].startswith(("#", "*")) or (len(filled) == 1 and misplaced):
+            found[position] = _A_NOTE
+        elif position > last_data and not any(map(is_missing, filled)):
+            found[position] = _A_NOTE
+    return found
+
+
+def _summaries(
+    cells: np.ndarray, values: np.ndarray, numeric: np.ndarray, skipped: dict[int, str]
+) -> dict[int, str]:
+    """Rows labelled Mean, SD or Total, unless the word is a category like any other."""
+    labelled: dict[int, tuple[int, str]] = {}
+    for column in reversed(range(cells.shape[1])):
+        positions = np.flatnonzero(np.isnan(values[:, column]))
+        texts = {cell for cell in set(cells[positions, column]) if isinstance(cell, str)}
+        summary = {text for text in texts if _SUMMARY.fullmatch(plain(text))}
+        for position in positions.tolist() if summary else []:
+            if cells[position, column] in summary and position not in skipped:
+                labelled[position] = column, cells[position, column]
+    if not labelled:
+        return {}
+    uses = Counter(labelled.values())
+    ordinary = [p for p in range(len(cells)) if p not in labelled and p not in skipped]
+    filled = (cells != "").sum(axis=1)
+    usually_filled = np.median(filled[ordinary]) if ordinary else 0
+    footer_start = max((p for p in ordinary if filled[p] >= usually_filled), default=len(cells))
+    found: dict[int, str] = {}
+    block_start = 0
+    for position, (column, label) in sorted(labelled.items()):
+        if (
+            numeric[column]
+            or (position > footer_start and uses[column, label] == 1)
+            or filled[position] < usually_filled - (uses[column, label] > 1 and column > 1)
+            or (position - 1 in found and labelled[position - 1] != (column, label))
+            or _summarises(values[position], values[block_start:position], tolerance=5e-3)
+        ):
+            found[position] = _A_SUMMARY
+        block_start = position + 1
+    return found
+
+
+def _summarises(row: np.ndarray, above: np.ndarray, tolerance: float) -> bool:
+    """Whether every number in the row is the sum, or every one the mean, of those above it."""
+    shown = ~np.isnan(row)
+    counts = (~np.isnan(above[:, shown])).sum(axis=0)
+    if len(above) < 2 or not shown.any() or not counts.all():
+        return False
+    if (above[:, shown] == row[shown]).all(axis=1).any() and len(above) > 5:
+        return False  # a repeated test
+    sums = np.nansum(above[:, shown], axis=0)
+    return any(np.allclose(row[shown], x, rtol=tolerance, atol=0) for x in (sums, sums / counts))

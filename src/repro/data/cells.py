@@ -1,0 +1,249 @@
+"""What cells mean: numbers in any national spelling, marks for a missing value, and labels."""
+
+import datetime
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from repro.data.grids import Cell
+from repro.data.names import is_unit, plain, tidy
+
+_MISSING = re.compile(r"[-‐‑–—―_.?/]*|#?n[./]?a\.?|n[./][dr]\.?|nan|null|missing|<na>")
+_DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])(\d\d?|[a-z]{3})\3(\d\d){1,2})([ t].*)?")
+_SPREADSHEET_ERROR = re.compile(r"#[^\W\d][\w/]+[!?]|#{3,}")
+_NUMBER = re.compile(r"([+-]?[.,]?\d(?:[\d.,]|[ '’](?=\d{3}(?!\d)))*(?:[eE][+-]?\d+)?)( ?)(.*)")
+_DASHES = str.maketrans("−–‐‑－", "-----")
+_MARKS = ".,"
+_OTHER = {".": ",", ",": "."}
+# With mark `.`: 1.250 could be either; 1.250.000 and 1.250,5 have thousands.
+_DOUBTFUL = {m: re.compile(rf"[+-]?[1-9]\d{{0,2}}[{m}]\d{{3}}") for m in _MARKS}
+_THOUSANDS = {
+    m: re.compile(rf"[+-]?[1-9]\d{{0,2}}(?:[{m}]\d{{2,3}})*[{m}]\d{{3}}(?:[{_OTHER[m]}]\d*)?")
+    for m in _MARKS
+}
+
+
+class AmbiguousNumber(ValueError):
+    def __init__(self, position: int, message: str) -> None:
+        super().__init__(message)
+        self.position = position
+
+
+@dataclass
+class Spelling:
+    """How often each mark is certainly a decimal mark, or certainly separates thousands."""
+
+    decimal: Counter[str] = field(default_factory=Counter)
+    thousands: Counter[str] = field(default_factory=Counter)
+
+    def decimal_mark(self, delimiter: str | None) -> str | None:
+        if self.decimal[","] > max(self.decimal["."], 0 if delimiter == ";" else 2):
+            return ","
+        # Semicolons come from countries where 1.250 is more than a thousand.
+        return "." if self.decimal["."] or delimiter != ";" else None
+
+
+@dataclass
+class Numbers:
+    values: np.ndarray
+    problems: dict[int, str] = field(default_factory=dict)  # why a cell is not a number
+    unit: str = ""  # written after the numbers, as in 15% or 28 d
+    # Readings that the user should hear of: how, and the positions of the cells.
+    remarks: dict[str, list[int]] = field(default_factory=dict)
+
+
+@dataclass
+class _Scan:
+    """A column's numbers, with 1,250 and 1.250 both taken as 1.25 for now."""
+
+    values: np.ndarray
+    spelling: Spelling = field(default_factory=Spelling)
+    doubtful: dict[str, list[int]] = field(default_factory=lambda: {m: [] for m in _MARKS})
+    decimals: dict[str, list[int]] = field(default_factory=lambda: {m: [] for m in _MARKS})
+    suffixes: dict[int, str] = field(default_factory=dict)
+
+
+def is_missing(cell: Cell) -> bool:
+    return isinstance(cell, str) and bool(_MISSING.fullmatch(plain(cell)))
+
+
+def is_date(cell: Cell) -> bool:
+    if isinstance(cell, str):
+        return bool(_DATE.fullmatch(plain(cell)))
+    return isinstance(cell, datetime.date | datetime.time | datetime.timedelta)
+
+
+def as_text(cell: Cell) -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()  # as a spreadsheet shows and exports it
+    return f"{cell:.15g}" if isinstance(cell, float) else tidy(str(cell))
+
+
+def labels(cells: Sequence[Cell]) -> list[str | None]:
+    """Cells as category labels, with None for a missing one."""
+    texts = {cell: _label(cell) for cell in set(cells) if isinstance(cell, str)}
+    if {"RA", "RCA"} & set(texts.values()):  # beside recycled aggregate, NA is the natural one
+        texts |= {cell: "NA" for cell in texts if cell.strip() == "NA"}
+    return [texts[cell] if isinstance(cell, str) else as_text(cell) for cell in cells]
+
+
+def _label(cell: str) -> str | None:
+    text = tidy(cell)
+    if is_missing(text) or _SPREADSHEET_ERROR.fullmatch(text):
+        return None
+    if re.fullmatch(r"-?\d+[.,]\d+", text) and not _DOUBTFUL[","].fullmatch(text):
+        return as_text(float(text.replace(",", ".")))
+    return text
+
+
+def rough_numbers(cells: Sequence[Cell]) -> np.ndarray:
+    """Good enough to tell rows of data from headings and notes. Never for fitting."""
+    try:
+        values = np.array([str(cell).replace(",", ".") or "nan" for cell in cells], dtype=float)
+    except ValueError:
+        return _scan(cells).values
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def spelling_of(cells: Iterable[Cell]) -> Spelling:
+    return _scan(list(cells)).spelling
+
+
+def read_numbers(cells: Sequence[Cell], unit: str, table: Spelling, mark: str | None) -> Numbers:
+    """One column's numbers. `table` and `mark` say how the rest of the table spells them."""
+    scan = _scan(cells)
+    numbers = Numbers(scan.values)
+    for doubted, positions in scan.doubtful.items():
+        if positions and _means_thousands(doubted, scan, table, mark, cells):
+            numbers.values[positions] = np.round(numbers.values[positions] * 1000)
+            numbers.remarks[f"'{doubted}' was read as a thousands separator"] = positions
+    if mark and (unusual := scan.decimals[_OTHER[mark]]):
+        kind = "comma" if mark == "." else "point"
+        numbers.remarks[f"a decimal {kind} was read as such, unlike the table's usual mark"] = (
+            unusual
+        )
+    _read_suffixes(numbers, scan.suffixes, unit, cells)
+    gaps = np.flatnonzero(np.isnan(numbers.values)).tolist()
+    reasons = {cell: _why_not_a_number(cell) for cell in {cells[position] for position in gaps}}
+    numbers.problems = {position: why for position in gaps if (why := reasons[cells[position]])}
+    return numbers
+
+
+def _scan(cells: Sequence[Cell]) -> _Scan:
+    scan = _Scan(np.full(len(cells), np.nan))
+    stored_decimals = 0
+    for position, cell in enumerate(cells):
+        if not isinstance(cell, str):
+            if type(cell) is not bool and isinstance(cell, int | float) and math.isfinite(cell):
+                scan.values[position] = cell
+                stored_decimals += cell % 1 != 0
+            continue
+        text = cell.strip()
+        value = _float(text)
+        if value is None and text and (parts := _digits_and_suffix(text)):
+            text, suffix = parts
+            for mark in _MARKS:
+                if _THOUSANDS[mark].fullmatch(text) and not _DOUBTFUL[mark].fullmatch(text):
+                    scan.spelling.thousands[mark] += 1
+                    text = text.replace(mark, "")
+                    break
+            value = _float(text)
+            if suffix and value is not None:
+                scan.suffixes[position] = suffix
+        if value is None:
+            continue
+        scan.values[position] = value
+        if mark := "." if "." in text else "," if "," in text else "":
+            doubtful = text[-4:-3] == mark and _DOUBTFUL[mark].fullmatch(text)
+            (scan.doubtful if doubtful else scan.decimals)[mark].append(position)
+    scan.spelling.decimal.update({mark: len(scan.decimals[mark]) for mark in _MARKS})
+    scan.spelling.decimal["."] += stored_decimals
+    return scan
+
+
+def _float(text: str) -> float | None:
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        return None
+    # Python would take the specimen 1_2 for twelve.
+    return value if math.isfinite(value) and "_" not in text else None
+
+
+def _digits_and_suffix(text: str) -> tuple[str, str] | None:
+    if text[0].isalpha():
+        return None
+    parts = _NUMBER.fullmatch(tidy(text).translate(_DASHES).removeprefix("'"))
+    if parts is None:
+        return None
+    digits, space, suffix = parts.groups()
+    # 42.5N is a class of cement, not a force.
+    is_label = len(suffix) == 1 and suffix.isalpha() and suffix not in "d天" and not space
+    if suffix and (is_label or not is_unit(suffix)):
+        return None
+    return re.sub("[ '’]", "", digits), suffix
+
+
+def _means_thousands(
+    doubted: str, column: _Scan, table: Spelling, table_mark: str | None, cells: Sequence[Cell]
+) -> bool:
+    """Settle 1,250 by its column, else by its table, and refuse to guess where they don't tell."""
+    positions = column.doubtful[doubted]
+    same, other = column.spelling.decimal[doubted], column.spelling.decimal[_OTHER[doubted]]
+    if column.spelling.thousands[doubted]:
+        if not same:
+            return True
+    elif same > max(other, 1) or (doubted == table_mark and same + len(positions) > other):
+        return False
+    elif table.thousands[doubted] and not same and not table.decimal[doubted]:
+        return True
+    text = tidy(cells[positions[0]])
+    decimal = column.values[positions[0]]
+    raise AmbiguousNumber(
+        positions[0],
+        f"'{text}' is ambiguous: it could be {decimal:g} or {decimal * 1000:g}. "
+        "Save the column without thousands separators, and with one kind of decimal mark.",
+    )
+
+
+def _read_suffixes(
+    numbers: Numbers, suffixes: dict[int, str], unit: str, cells: Sequence[Cell]
+) -> None:
+    """Accept `28 d` or `15%` where that is the whole column's unit. Nothing is converted."""
+    if not suffixes:
+        return
+    commonest = Counter(suffixes.values()).most_common(1)[0][0]
+    bare = np.delete(numbers.values, list(suffixes))
+    bare = np.abs(bare[np.nan_to_num(bare) != 0])
+    if commonest == "%" and len(bare) and bare.max() <= 1:
+        position = next(p for p, suffix in suffixes.items() if suffix == "%")
+        raise AmbiguousNumber(
+            position,
+            f"'{tidy(cells[position])}' is ambiguous: other cells, such as {bare[0]:g}, may be "
+            "fractions. Write the whole column one way.",
+        )
+    numbers.unit = unit if is_unit(unit) else commonest if len(suffixes) > len(bare) else ""
+    accepted = {p for p, suffix in suffixes.items() if _same_unit(suffix, numbers.unit)}
+    numbers.values[list(suffixes.keys() - accepted)] = np.nan
+    if accepted:
+        numbers.remarks[f"'{numbers.unit}' after a number was read as its unit"] = sorted(accepted)
+
+
+def _same_unit(first: str, second: str) -> bool:
+    return plain(first) == plain(second) or {plain(first), plain(second)} <= {"d", "day", "days"}
+
+
+def _why_not_a_number(cell: Cell) -> str | None:
+    if is_missing(cell):
+        return None
+    text = as_text(cell)
+    shown = text if len(text) <= 30 else text[:29] + "…"
+    if is_date(cell):
+        return f"'{shown}' is a date or time"
+    if _SPREADSHEET_ERROR.fullmatch(text):
+        return f"'{shown}' is a spreadsheet error"
+    return f"'{shown}' is not a number"

@@ -1,0 +1,167 @@
+"""Find a table's header among titles, group headings and units, and name its columns."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from repro.data.cells import as_text, is_missing, rough_numbers
+from repro.data.grids import Grid, column_letter
+from repro.data.names import candidates, is_unit, plain, split_unit
+
+_ROWS_SEARCHED = 200
+_NO_UNIT = re.compile(r"[-–—/1]*|units?:?|einheit|none|no\.?|n/?a")
+# Headings such as `28 d` or `Mean` say little without the one above them.
+_NEEDS_GROUP = re.compile(r"\d+[ -]?(d|days?)?|mean|avg|average|sd|std|min|max")
+
+
+@dataclass
+class Header:
+    row: int  # the sheet's own number of the row of names
+    rows: list[int]  # that row, and the rows of units and group headings that belong to it
+    names: list[str]  # one for each column of the grid; empty where it has none
+    units: list[str]
+
+    def matches(self, wanted: Sequence[str]) -> int:
+        return sum(bool(candidates(name, filter(None, self.names))) for name in wanted)
+
+
+@dataclass
+class _Row:
+    number: int
+    texts: list[str]
+    numeric: np.ndarray
+
+    @property
+    def wording(self) -> set[str]:
+        cells = zip(self.texts, self.numeric, strict=True)
+        return {text for text, numeric in cells if not numeric and not is_missing(text)}
+
+    @property
+    def variety(self) -> int:
+        return len({text for text in self.texts if not is_missing(text)})
+
+
+def find_header(grid: Grid, wanted: Sequence[str]) -> Header | None:
+    """The header, or None if the grid starts with numbers."""
+    width = max(map(len, grid.rows.values()))
+    rows = []
+    for number, cells in islice(grid.rows.items(), _ROWS_SEARCHED):
+        padded = cells + [""] * (width - len(cells))
+        rows.append(_Row(number, list(map(as_text, padded)), ~np.isnan(rough_numbers(padded))))
+    anchor = _row_of_wanted_names(rows, wanted)
+    headings = rows[: _first_data_row(rows, anchor)]
+    if not any(row.wording for row in headings):
+        return None
+
+    units = [row for row in headings[1:] if _is_units_row(row)]
+    named = [row for row in headings if not any(row is other for other in units)]
+    main = max(reversed(named), key=lambda row: (len(row.wording), row.variety))
+    if anchor is not None and 2 * rows[anchor].variety > main.variety:
+        main = rows[anchor]
+    by_number = {row.number: row for row in named}
+    above, below = by_number.get(main.number - 1), by_number.get(main.number + 1)
+    if below and _divides_headings(main, below):
+        above, main = main, below
+    if above and above.variety < 2 and above.texts[0]:
+        above = None  # a title
+    under = next((row for row in units if row.number > main.number), None)
+
+    unit_texts = [_unit(text) for text in under.texts] if under else [""] * width
+    names = _names(main.texts, above.texts if above else [""] * width, unit_texts, wanted)
+    used = [above if names != main.texts else None, main, under]
+    return Header(main.number, [row.number for row in used if row], names, unit_texts)
+
+
+def unique_names(header: Header, columns: Sequence[int]) -> tuple[list[str], dict[str, list[int]]]:
+    """A distinct name for each column, and the columns of each name that appears twice."""
+    places: dict[str, list[int]] = {}
+    for column in columns:
+        places.setdefault(header.names[column] or unnamed(column), []).append(column)
+    names: dict[int, str] = {}
+    for name, same in places.items():
+        units_differ = len({header.units[column] for column in same} - {""}) == len(same)
+        for count, column in enumerate(same, 1):
+            told_apart = f"{name} ({header.units[column]})" if units_differ else f"{name} #{count}"
+            while told_apart in places:
+                told_apart += "'"
+            names[column] = name if len(same) == 1 else told_apart
+    twice = {name: same for name, same in places.items() if len(same) > 1}
+    return [names[column] for column in columns], twice
+
+
+def unnamed(column: int) -> str:
+    return f"column {column_letter(column)}"
+
+
+def _row_of_wanted_names(rows: list[_Row], wanted: Sequence[str]) -> int | None:
+    def score(index: int) -> tuple[int, int]:
+        wording = rows[index].wording
+        return sum(bool(candidates(name, wording)) for name in wanted[:10]), len(wording)
+
+    scores = [score(index) for index in range(len(rows))]
+    best = max(scores)
+    return scores.index(best) if best[0] else None
+
+
+def _first_data_row(rows: list[_Row], anchor: int | None) -> int:
+    counts = [int(row.numeric.sum()) for row in rows]
+    # A header may hold numbers (7, 28, 90), so the search starts below the first row with words.
+    start = anchor if anchor is not None else 0 if rows[0].wording else -1
+    usual = np.median([count for count in counts[start + 1 :] if count] or [0])
+    for index in range(start + 1, len(rows)):
+        if 2 * counts[index] > usual:
+            if anchor is None and index and rows[index - 1].variety < 2 and rows[index].wording:
+                continue  # under a title, this is the header
+            return index
+    return max(start, 0) + 1 if len(rows) > start + 2 else len(rows)
+
+
+def _is_units_row(row: _Row) -> bool:
+    filled = [text for text in row.texts if text]
+    units = [text for text in filled if _looks_like_unit(text) or _NO_UNIT.fullmatch(plain(text))]
+    # t, d and h are symbols as often as they are units, and NA alone is a row of missing values.
+    certain = any(len(text) > 1 and _unit(text) for text in units) or "%" in units
+    return (certain and 2 * len(units) > len(filled)) or set(filled) <= {"-", "d", "[-]", "(-)"}
+
+
+def _looks_like_unit(text: str) -> bool:
+    return is_unit(text) or bool(re.fullmatch(r"\([^()]*\)|\[.*\]", text))
+
+
+def _unit(text: str) -> str:
+    bare = text[1:-1].strip() if re.fullmatch(r"\(.*\)|\[.*\]", text) else text
+    return "" if _NO_UNIT.fullmatch(plain(bare)) else bare
+
+
+def _divides_headings(upper: _Row, lower: _Row) -> bool:
+    """Whether the lower row names columns that share a merged heading in the upper one."""
+    pairs = zip(upper.texts, lower.texts, strict=True)
+    return lower.variety > 1 and any(not over and not is_missing(under) for over, under in pairs)
+
+
+def _names(main: list[str], above: list[str], units: list[str], wanted: Sequence[str]) -> list[str]:
+    """Join each name to its group heading where it needs one. Adds to `units` on the way."""
+    counts = Counter(main)
+    asked_for = {column for name in wanted for column in candidates(name, filter(None, main))}
+    names, group = [], ""
+    for column, (name, over) in enumerate(zip(main, above, strict=True)):
+        group = over or group  # a merged heading is stored in its first cell only
+        if over and len(name) > 1 and _looks_like_unit(name):
+            name, units[column] = "", _unit(name)
+        joined = f"{group} {name}"
+        if not name or not group:
+            names.append(name or over)
+        elif (
+            counts[name] > 1
+            or (_NEEDS_GROUP.fullmatch(plain(name)) and name not in asked_for)
+            or candidates(joined, wanted)
+        ):
+            names.append(joined)
+            units[column] = units[column] or split_unit(group)[1]
+        else:
+            names.append(name)
+    return names

@@ -1,0 +1,46 @@
+"""The user's own column of training and test rows."""
+
+import pandas as pd
+
+from repro.data.roles import TEST_WORDS, TRAIN_WORDS, holds_split_labels
+from repro.data.sheet import Sheet, quoted
+from repro.errors import InputError
+
+_TEST = TEST_WORDS | {"yes", "true", "1", "x"}
+_TRAIN = TRAIN_WORDS | {"no", "false", "0"}
+
+
+def find_split_column(sheet: Sheet, name: str) -> str:
+    """The column named, or for an empty name the only one with train and test labels."""
+    if name:
+        return sheet.find(name)
+    labelled = [
+        n for n in sheet.names if holds_split_labels(pd.Series(sheet.texts(n), dtype=object))
+    ]
+    if len(labelled) == 1:
+        return labelled[0]
+    problem = f"{quoted(labelled)} all hold" if labelled else "No column holds"
+    raise InputError(
+        f"{problem} train and test labels in {sheet.source}. Name the column that marks the test "
+        f"rows with split.column=NAME. Columns: {', '.join(sheet.names)}."
+    )
+
+
+def marked_test_rows(sheet: Sheet, name: str, positions: list[int]) -> list[int]:
+    """Which of the sheet's rows at `positions` are test rows, numbered from 0."""
+    texts = sheet.texts(name)
+    marks = [(texts[position] or "").casefold().removesuffix(" set") for position in positions]
+    # Beside written training marks, a blank is an oversight and not a training row.
+    allowed = _TEST | (_TRAIN if _TRAIN & set(marks) else {""})
+    for position, mark in zip(positions, marks, strict=True):
+        if mark not in allowed:
+            shown = f"'{texts[position]}'" if mark else "an empty cell"
+            raise InputError(
+                f"{sheet.place(name, position)}: {shown} marks neither a test nor a training row. "
+                "Use test/train, yes/no, true/false, 1/0 or x/blank."
+            )
+    rows = [row for row, mark in enumerate(marks) if mark in _TEST]
+    if len(rows) in (0, len(marks)):
+        side = "training" if rows else "test"
+        raise InputError(f"Column '{name}' of {sheet.source} marks no usable {side} rows.")
+    return rows

@@ -1,0 +1,87 @@
+"""Column names as people type them, and the units written in or under them."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+_TRAILING_BRACKET = re.compile(r"(.*?\S)\s*[(\[（]([^()\[\]（）]+)[)\]）]")
+_UNIT_WORD = (
+    r"[kmg]?pa|[km]?n|[kmμ]?g|[kcdmμn]?m|m?l|t|psi|ksi|psf|pcf|kips?|lbs?|lbf|kgf|oz|cwt|in|inch"
+    r"|ft|yd|cc|bar|k?j|k?w|k?hz|knm|nmm|s|sec|min|h|hrs?|hours?|d|days?|weeks?|months?|years?|yrs?"
+    r"|tage?|d[ií]as?|jours?|[°º]\s?[cf]?|deg\s?[cf]?|degrees?|rad|(?:wt|vol)?\.?\s?%|‰|ppm|μ?ε"
+    r"|percent|ratio|mol|кг|[мс]?м|[мкг]па|кн|сут|天"
+)
+_UNIT = re.compile(rf"(?:1/)?(?:{_UNIT_WORD})(?:\^?-?\d)?(?:[/·.* -](?:{_UNIT_WORD})(?:\^?-?\d)?)*")
+
+
+def tidy(text: str) -> str:
+    """The text without line breaks, stray spaces and invisible characters."""
+    # _x000D_ is how a workbook stores a carriage return.
+    visible = _INVISIBLE.sub("", text).replace("_x000D_", " ")
+    return " ".join(unicodedata.normalize("NFC", visible).split())
+
+
+def plain(text: str) -> str:
+    """The text in lower case and one Unicode form, for comparing with known words."""
+    return unicodedata.normalize("NFKC", tidy(text)).casefold().replace("−", "-")
+
+
+def split_unit(name: str) -> tuple[str, str]:
+    """`fc (MPa)` as `fc` and `MPa`. Without a trailing bracket, the unit is empty."""
+    parts = _TRAILING_BRACKET.fullmatch(name)
+    return (parts[1], parts[2].strip()) if parts else (name, "")
+
+
+def is_unit(text: str) -> bool:
+    return bool(_UNIT.fullmatch(plain(text)))
+
+
+def unit_in(name: str) -> str:
+    """The unit in a name's trailing bracket. `(Mean)` or `(28-day)` is part of the name."""
+    bracket = split_unit(name)[1]
+    if is_unit(first := bracket.split(",")[0]):
+        return first
+    describes = re.search(
+        r"^\d|(?:^| )[^\W\d]{4,}(?: |$)|^(?:std|sd|avg|max|exp|s)$", plain(bracket)
+    )
+    return "" if describes else bracket
+
+
+def words(name: str) -> str:
+    """A name as lower-case words and numbers: `CuringTime_2` gives `curing time 2`."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-zD])", " ", name)
+    return " ".join(re.findall(r"[^\W\d_]+|\d+|#", plain(spaced)))
+
+
+def match(name: str, names: Iterable[str]) -> str | None:
+    """The column that a typed name means, or None if there is none or more than one."""
+    found = candidates(name, names)
+    return found[0] if len(found) == 1 else None
+
+
+def candidates(name: str, names: Iterable[str]) -> list[str]:
+    """The columns that agree with a typed name under the strictest rule that any satisfies."""
+    columns = list(dict.fromkeys(names))
+    if name in columns:
+        return [name]
+    typed = _unspaced(name)
+    spellings = {column: _unspaced(column) for column in columns}
+    rules: list[Callable[[str], bool]] = [
+        lambda column: column == typed,
+        lambda column: column.casefold() == typed.casefold(),
+        lambda column: _one_has_unit(column, typed),
+        lambda column: _one_has_unit(column.casefold(), typed.casefold()),
+    ]
+    for agrees in rules:
+        if found := [column for column in columns if agrees(spellings[column])]:
+            return found
+    return []
+
+
+def _unspaced(name: str) -> str:
+    return unicodedata.normalize("NFKC", tidy(name)).replace("’", "'").replace(" ", "")
+
+
+def _one_has_unit(first: str, second: str) -> bool:
+    return split_unit(first)[0] == second or split_unit(second)[0] == first
