@@ -27,7 +27,10 @@ def at_least_one(value: float) -> int:
 def noise(rng: np.random.Generator, *shape: int) -> Noise:
     """Integers that, times NOISE_UNIT, are uniform on [-1, 1): two from each 64-bit draw."""
     size = math.prod(shape)
-    words = rng.integers(0, 2**64, (size + 1) // 2, dtype=np.uint64)
+    if isinstance(rng.bit_generator, np.random.SFC64):
+        words = rng.bit_generator.random_raw((size + 1) // 2)
+    else:  # slower, but right for generators whose raw words are only 32 bits wide
+        words = rng.integers(0, 2**64, (size + 1) // 2, dtype=np.uint64)
     return words.view(np.int32)[:size].reshape(shape)
 
 
