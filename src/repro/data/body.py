@@ -28,14 +28,22 @@ def rows_that_are_not_data(
     is_number = ~np.isnan(values)
     numeric = 2 * is_number.sum(axis=0) > (cells != "").sum(axis=0)
     found = _headings_and_notes(cells, numbers, headings, is_number, numeric)
+    if len(cells) > 3 and _numbers_the_columns(cells[0]) and not _numbers_the_columns(cells[1]):
+        found[0] = "numbers the columns"
     found |= _summaries(cells, values, numeric, found)
     kept = [position for position in range(len(cells)) if position not in found]
-    # An unlabelled last row of sums or means.
-    while len(kept) > 5 and all(map(is_blank, cells[kept[-1], ~numeric])):
+    # An unlabelled last row of sums or means. Among a few levels it is a design's centre point.
+    is_varied = any(len(np.unique(column[:1000])) > 6 for column in values.T)
+    while is_varied and len(kept) > 5 and all(map(is_blank, cells[kept[-1], ~numeric])):
         if not _summarises(values[kept[-1]], values[kept[:-1]], tolerance=5e-4):
             break
         found[kept.pop()] = _A_SUMMARY
     return found
+
+
+def _numbers_the_columns(row: np.ndarray) -> bool:
+    texts = [as_text(cell).strip("()[]") for cell in row if not is_blank(cell)]
+    return len(texts) > 2 and texts == [str(count + 1) for count in range(len(texts))]
 
 
 def _headings_and_notes(
@@ -48,7 +56,7 @@ def _headings_and_notes(
     found: dict[int, str] = {}
     known = [[plain(as_text(cell)) for cell in row] for row in headings]
     counts = is_number.sum(axis=1)
-    last_data = max(np.flatnonzero(counts), default=len(cells))
+    first_data, last_data = np.flatnonzero(counts)[[0, -1]] if counts.any() else (0, 0)
     most_in_a_heading = max(int((~np.isnan(rough_numbers(row))).sum()) for row in headings)
     for position in np.flatnonzero(counts <= most_in_a_heading).tolist():
         texts = [plain(as_text(cell)) for cell in cells[position]]
@@ -64,14 +72,13 @@ def _headings_and_notes(
             numbers[position] > numbers[position - 1] + 1 or position - 1 in found
         )
         reordered = any(len(misplaced & set(row)) > 1 for row in known)
-        if is_heading and position < last_data and counts[:position].any():
-            if after_a_gap or reordered:
-                reason = f"a second table, with other headings, starts at row {numbers[position]}"
-                return found | dict.fromkeys(range(position, len(cells)), reason)
+        if is_heading and first_data < position < last_data and (after_a_gap or reordered):
+            reason = f"a second table, with other headings, starts at row {numbers[position]}"
+            return found | dict.fromkeys(range(position, len(cells)), reason)
         filled = [text for text in texts if text]
-        if is_heading or filled[0].startswith(("#", "*")) or (len(filled) == 1 and misplaced):
-            found[position] = _A_NOTE
-        elif position > last_data and not any(map(is_missing, filled)):
+        is_remark = filled[0].startswith(("# ", "*")) or (len(filled) == 1 and misplaced)
+        is_footnote = position > last_data and not any(map(is_missing, filled))
+        if is_heading or is_remark or is_footnote:
             found[position] = _A_NOTE
     return found
 

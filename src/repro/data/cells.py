@@ -16,7 +16,7 @@ _MISSING = re.compile(r"[-‐‑–—―_.?/]*|#?n[./]?a\.?|n[./][dr]\.?|nan|nu
 _DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])(\d\d?|[a-z]{3})\3(\d\d){1,2})([ t].*)?")
 _SPREADSHEET_ERROR = re.compile(r"#[^\W\d][\w/]+[!?]|#{3,}")
 _NUMBER = re.compile(r"([+-]?[.,]?\d(?:[\d.,]|[ '’](?=\d{3}(?!\d)))*(?:[eE][+-]?\d+)?)( ?)(.*)")
-_DASHES = str.maketrans("−–‐‑－", "-----")
+_TO_ASCII = str.maketrans("−–‐‑－．，％０１２３４５６７８９", "-----.,%0123456789")
 _MARKS = ".,"
 _OTHER = {".": ",", ",": "."}
 # With mark `.`: 1.250 could be either; 1.250.000 and 1.250,5 have thousands.
@@ -100,13 +100,12 @@ def _label(cell: str) -> str | None:
     return text
 
 
-def rough_numbers(cells: Sequence[Cell]) -> np.ndarray:
+def rough_numbers(cells: Sequence[Cell] | np.ndarray) -> np.ndarray:
     """Good enough to tell rows of data from headings and notes. Never for fitting."""
-    try:
-        values = np.array([str(cell).replace(",", ".") or "nan" for cell in cells], dtype=float)
-    except ValueError:
-        return _scan(cells).values
-    return np.where(np.isfinite(values), values, np.nan)
+    values = _floats([str(cell) for cell in cells])
+    others = np.flatnonzero(np.isnan(values))
+    values[others] = _scan([cells[position] for position in others.tolist()]).values
+    return values
 
 
 def spelling_of(cells: Iterable[Cell]) -> Spelling:
@@ -134,50 +133,54 @@ def read_numbers(cells: Sequence[Cell], unit: str, table: Spelling, mark: str | 
 
 
 def _scan(cells: Sequence[Cell]) -> _Scan:
-    scan = _Scan(np.full(len(cells), np.nan))
-    stored_decimals = 0
-    for position, cell in enumerate(cells):
-        if not isinstance(cell, str):
-            if type(cell) is not bool and isinstance(cell, int | float) and math.isfinite(cell):
-                scan.values[position] = cell
-                stored_decimals += cell % 1 != 0
-            continue
-        text = cell.strip()
-        value = _float(text)
-        if value is None and text and (parts := _digits_and_suffix(text)):
-            text, suffix = parts
-            for mark in _MARKS:
-                if _THOUSANDS[mark].fullmatch(text) and not _DOUBTFUL[mark].fullmatch(text):
-                    scan.spelling.thousands[mark] += 1
-                    text = text.replace(mark, "")
-                    break
-            value = _float(text)
-            if suffix and value is not None:
-                scan.suffixes[position] = suffix
-        if value is None:
-            continue
-        scan.values[position] = value
-        if mark := "." if "." in text else "," if "," in text else "":
-            doubtful = text[-4:-3] == mark and _DOUBTFUL[mark].fullmatch(text)
-            (scan.doubtful if doubtful else scan.decimals)[mark].append(position)
-    scan.spelling.decimal.update({mark: len(scan.decimals[mark]) for mark in _MARKS})
-    scan.spelling.decimal["."] += stored_decimals
+    texts = [cell.strip() if isinstance(cell, str) else "" for cell in cells]
+    scan = _Scan(_floats(texts))
+    for position in np.flatnonzero(np.isnan(scan.values)).tolist():
+        cell, text, texts[position] = cells[position], texts[position], ""
+        if type(cell) in (int, float) and math.isfinite(cell):
+            scan.values[position] = cell
+            scan.spelling.decimal["."] += cell % 1 != 0
+        elif text and (parts := _digits_and_suffix(text)):
+            digits, suffix = parts
+            grouped = [m for m in _MARKS if _THOUSANDS[m].fullmatch(digits)]
+            if grouped and not _DOUBTFUL[grouped[0]].fullmatch(digits):
+                scan.spelling.thousands[grouped[0]] += 1
+                digits = digits.replace(grouped[0], "")
+            if not math.isnan(value := _float(digits)):
+                scan.values[position], texts[position] = value, digits
+                scan.suffixes |= {position: suffix} if suffix else {}
+    for mark in _MARKS:
+        could_be_thousands = _DOUBTFUL[mark].fullmatch
+        for position in [position for position, text in enumerate(texts) if mark in text]:
+            kind = scan.doubtful if could_be_thousands(texts[position]) else scan.decimals
+            kind[mark].append(position)
+        scan.spelling.decimal[mark] += len(scan.decimals[mark])
     return scan
 
 
-def _float(text: str) -> float | None:
+def _floats(texts: list[str]) -> np.ndarray:
+    """The texts that are simple numbers, with either decimal mark. Any other gives NaN."""
+    try:
+        # Python would take the specimen 1_2 for twelve.
+        spelt = [text.replace(",", ".").replace("_", "?") or "nan" for text in texts]
+        values = np.array(spelt, dtype=float)
+    except ValueError:
+        values = np.array([_float(text) for text in texts])
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _float(text: str) -> float:
     try:
         value = float(text.replace(",", "."))
     except ValueError:
-        return None
-    # Python would take the specimen 1_2 for twelve.
-    return value if math.isfinite(value) and "_" not in text else None
+        return math.nan
+    return value if math.isfinite(value) and "_" not in text else math.nan
 
 
 def _digits_and_suffix(text: str) -> tuple[str, str] | None:
     if text[0].isalpha():
         return None
-    parts = _NUMBER.fullmatch(tidy(text).translate(_DASHES).removeprefix("'"))
+    parts = _NUMBER.fullmatch(tidy(text).translate(_TO_ASCII).removeprefix("'"))
     if parts is None:
         return None
     digits, space, suffix = parts.groups()

@@ -94,7 +94,8 @@ def _sheet_grid(file: str, book: CalamineWorkbook, title: str, has_merges: bool)
     grid = Grid(f"{file}, sheet '{title}'", {}, sheet=title)
     grid.merged = sheet.merged_cell_ranges if has_merges else []
     grid.too_large = sheet.height > MAX_ROWS + _ROOM_FOR_HEADINGS or sheet.width > 2 * MAX_COLUMNS
-    rows = sheet.to_python(False, 200 if grid.too_large else None, preserve_errors=True)
+    top = 200 if grid.too_large else None
+    rows: list[list[Cell]] = sheet.to_python(skip_empty_area=False, nrows=top, preserve_errors=True)
     for number, row in enumerate(rows, 1):
         if not all(map(is_blank, row)):
             grid.rows[number] = [c.value if type(c) is CellError else c for c in row]
@@ -142,7 +143,7 @@ def _decode(grid: Grid, content: bytes, encoding: str | None) -> str:
         encoding = guess["encoding"] or "utf-8"
         if not encoding.lower().startswith(("utf", "ascii")):
             grid.notes.append(
-                f"The encoding was guessed as {encoding}. If names look wrong, set dataset.encoding."
+                f"The encoding was guessed as {encoding}. Set dataset.encoding if it is not."
             )
     try:
         return content.decode(encoding).lstrip("\ufeff")

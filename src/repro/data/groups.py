@@ -9,13 +9,15 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from repro.data.names import plain, split_unit, words
+from repro.data.names import is_unit, plain, split_unit, words
 
 MIN_GROUPS = 5
-_TIME_UNIT = re.compile(r"d|days?|h|hrs?|hours?|min|weeks?|months?|y|yrs?|years?|tage?|天|сут")
+_TIME_UNIT = re.compile(
+    r"d|days?|s|sec|h|hrs?|hours?|min|weeks?|months?|y|yrs?|years?|tage?|天|сут"
+)
 _AGE_NAME = re.compile(
     r"\b(?:ages?|time|duration|period|curing|days?|hours?|weeks?|months?|maturity|âge|jours?|temps"
-    r"|edad|idade|età|d[ií]as?|tiempo|tempo|\w*alter|\w*zeit|tage?|wiek|yaş|gün|umur|leeftijd"
+    r"|edad|idade|età|días?|dias|tiempo|tempo|\w*alter|\w*zeit|tage?|wiek|yaş|gün|umur|leeftijd"
     r"|возраст|время|عمر|سن)\b|龄期|齡期|时间|天数|材齢|재령"
 )
 _NOT_AN_AGE = re.compile(r"\btemp(?:erature)?\b|humidity|\b\d+ (?:d|days?)\b")
@@ -32,8 +34,11 @@ class Grouping:
 
 def is_age(name: str, unit: str) -> bool:
     """Whether the name or the unit says that a column is an age or a time."""
-    if _TIME_UNIT.fullmatch(plain(unit or split_unit(name)[1])):
+    unit = unit or split_unit(name)[1]
+    if _TIME_UNIT.fullmatch(plain(unit)):
         return True
+    if is_unit(unit) and not _AGE_NAME.search(plain(unit)):
+        return False
     return bool(_AGE_NAME.search(words(name))) and not _NOT_AN_AGE.search(words(name))
 
 
@@ -66,15 +71,19 @@ def by_mix(
     for name in [*named, *likely, *results]:
         if _count(_without(codes, [*aside, name])) >= MIN_GROUPS:
             aside += [name] * (name not in aside)
-        elif name in named:
+        elif name in named or name in likely:
             refused.append(name)
+    count = _count(_without(codes, aside))
+    age_is_found = count <= 0.8 * _count(_without(codes, list(results))) or any(
+        _has_age_values(inputs[name]) for name in aside
+    )
     notes = []
     if refused:
         notes.append(
             f"Fewer than {MIN_GROUPS} groups would remain if rows that differ only in "
             f"{', '.join(refused)} stayed together, so one mix may be on both sides of a split."
         )
-    elif not any(_has_age_values(inputs[name]) or name in named for name in aside):
+    elif not age_is_found:
         guessed = _repeated_measures(codes, aside, inputs[numeric], target)
         aside += guessed
         if guessed:
@@ -85,7 +94,7 @@ def by_mix(
     mixes = _without(codes, aside)
     groups = _join_rows_with_gaps(mixes)
     phrase = f"rows with the same inputs apart from {', '.join(aside)}"
-    phrase = phrase if aside else "rows with identical inputs"
+    phrase = phrase if groups.max() + 1 < _count(codes) and aside else "rows with identical inputs"
     for name, labels in _codes(mix_names).items():
         joined = _joined(groups, labels.to_numpy())
         if MIN_GROUPS <= joined.max() + 1 < groups.max() + 1:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from repro.data.grids import Grid, column_letter
 from repro.data.names import candidates, is_unit, plain, split_unit
 
 _ROWS_SEARCHED = 200
-_NO_UNIT = re.compile(r"[-–—/1]*|units?:?|einheit|none|no\.?|n/?a")
+_NO_UNIT = re.compile(r"[-–—/]*|\d\d?|units?:?|einheit|none|no\.?|n/?a")
 # Headings such as `28 d` or `Mean` say little without the one above them.
 _NEEDS_GROUP = re.compile(r"\d+[ -]?(d|days?)?|mean|avg|average|sd|std|min|max")
 
@@ -57,14 +57,20 @@ def find_header(grid: Grid, wanted: Sequence[str]) -> Header | None:
     if not any(row.wording for row in headings):
         return None
 
-    units = [row for row in headings[1:] if _is_units_row(row)]
+    # Under a mere title, `Days, Ratio, kN` are the names.
+    units = [
+        row
+        for before, row in pairwise(headings)
+        if _is_units_row(row) and before.variety >= min(2, row.variety)
+    ]
     named = [row for row in headings if not any(row is other for other in units)]
     main = max(reversed(named), key=lambda row: (len(row.wording), row.variety))
     if anchor is not None and 2 * rows[anchor].variety > main.variety:
         main = rows[anchor]
     by_number = {row.number: row for row in named}
-    above, below = by_number.get(main.number - 1), by_number.get(main.number + 1)
-    if below and _divides_headings(main, below):
+    above = by_number.get(main.number - 1)
+    below = next((row for row in rows if row.number == main.number + 1), None)
+    if below and not _is_units_row(below) and _divides_headings(main, below):
         above, main = main, below
     if above and above.variety < 2 and above.texts[0]:
         above = None  # a title
@@ -123,6 +129,8 @@ def _first_data_row(rows: list[_Row], anchor: int | None) -> int:
 def _is_units_row(row: _Row) -> bool:
     filled = [text for text in row.texts if text]
     units = [text for text in filled if _looks_like_unit(text) or _NO_UNIT.fullmatch(plain(text))]
+    if row.numeric.any() and set(np.array(row.texts)[row.numeric]) != {"1"}:
+        return False
     # t, d and h are symbols as often as they are units, and NA alone is a row of missing values.
     certain = any(len(text) > 1 and _unit(text) for text in units) or "%" in units
     return (certain and 2 * len(units) > len(filled)) or set(filled) <= {"-", "d", "[-]", "(-)"}
@@ -139,8 +147,16 @@ def _unit(text: str) -> str:
 
 def _divides_headings(upper: _Row, lower: _Row) -> bool:
     """Whether the lower row names columns that share a merged heading in the upper one."""
-    pairs = zip(upper.texts, lower.texts, strict=True)
-    return lower.variety > 1 and any(not over and not is_missing(under) for over, under in pairs)
+    over = np.array([bool(text) for text in upper.texts])
+    under = np.array([not is_missing(text) for text in lower.texts])
+    if lower.variety < 2 or not (under & ~over).any():
+        return False
+    if not lower.numeric.any():
+        return True
+    # Ages such as 7 and 28 are headings if they stand under merged cells and nowhere else.
+    covered = ~over & under & (over.cumsum() > 0)
+    merged = covered | np.append(covered[1:], False)
+    return bool(merged[lower.numeric].all() and (over & ~under).any())
 
 
 def _names(main: list[str], above: list[str], units: list[str], wanted: Sequence[str]) -> list[str]:

@@ -8,6 +8,7 @@ import pandas as pd
 from repro.data.groups import is_age
 from repro.data.names import is_unit, split_unit, words
 
+_ROWS_COMPARED = 5_000
 _SPREAD = r"std|stdev|stddev|sd|cov|standard deviation|variance|std dev|st dev"
 _REPLICATE = re.compile(rf"\b(?:{_SPREAD}|mean|avg|average|min|max|median|rep|[1-6])\b")
 _RESULT = re.compile(
@@ -19,6 +20,8 @@ _RESULT = re.compile(
 def copies_of(target: pd.Series, columns: pd.DataFrame) -> dict[str, str]:
     """The numeric columns that restate the target, each with the reason."""
     found, similar = {}, []
+    step = 1 + len(target) // _ROWS_COMPARED
+    target, columns = target.iloc[::step], columns.iloc[::step]
     for name, column in columns.items():
         x, y = _paired(column, target)
         if len(x) < 5 or is_age(str(name), ""):
@@ -28,22 +31,21 @@ def copies_of(target: pd.Series, columns: pd.DataFrame) -> dict[str, str]:
         same_name = _stem(str(name)) == _stem(str(target.name))
         if same_size and r > 0.7:
             similar.append(name)
-        if same_size and not _states_another_age(str(name), str(target.name)):
-            if r >= 0.995 or (same_name and r >= 0.8):
-                found[str(name)] = f"a near copy of the target (r = {r:.3f})"
-        if name not in found and _is_converted(x, y):
+        is_close = same_size and r >= (0.8 if same_name else 0.995)
+        if is_close and not _states_another_age(str(name), str(target.name)):
+            found[str(name)] = f"a near copy of the target (r = {r:.3f})"
+        elif _is_converted(x, y):
             found[str(name)] = "the target on another scale"
     for replicates in _families(similar):
         x, y = _paired(columns[replicates].mean(axis=1), target)
         if np.median(np.abs(x - y)) <= 0.003 * np.median(np.abs(y)):
-            found |= {n: "the target is the mean of this and other columns" for n in replicates}
+            found |= dict.fromkeys(replicates, "a replicate, of which the target is the mean")
     for name in map(str, columns):
-        spoken = words(name)
         of_target = _stem(name) in ("", _stem(str(target.name)))
         # Alone, SD may be stone dust.
-        if re.search(rf"\b(?:{_SPREAD})\b", spoken) and of_target:
-            if found or words(split_unit(name)[0]) != "sd":
-                found[name] = "the scatter of the target's own measurements"
+        is_certain = found or words(split_unit(name)[0]) != "sd"
+        if re.search(rf"\b(?:{_SPREAD})\b", words(name)) and of_target and is_certain:
+            found[name] = "the scatter of the target's own measurements"
     return found
 
 
@@ -57,7 +59,8 @@ def result_like(target: pd.Series, columns: pd.DataFrame) -> dict[str, str]:
         elif len(stem) > 1 and stem == _stem(str(target.name), ages=False):
             found[str(name)] = "is named like the target"
         elif column.dtype.kind == "f" and not is_age(str(name), ""):
-            if abs(r := _correlation(*_paired(column, target))) >= 0.98:
+            r = _correlation(*_paired(column, target))
+            if abs(r) >= 0.98:
                 found[str(name)] = f"follows the target closely (r = {r:.3f})"
     return _factors(target, columns.select_dtypes(float)) | found
 

@@ -54,10 +54,10 @@ def load_table(
     if target in grouped_by or target == split:
         raise InputError(f"The target '{target}' cannot also group or split the rows.")
 
-    if inputs and optional_inputs:
-        if absent := [n for n in inputs if not candidates(n, [*source.names, *source.twice])]:
-            notes.append(f"The table has no {quoted(absent)}, so its own columns are the inputs.")
-            inputs = None
+    absent = [name for name in inputs or () if not candidates(name, [*source.names, *source.twice])]
+    if absent and optional_inputs:
+        notes.append(f"The table has no {quoted(absent)}, so its own columns are the inputs.")
+        inputs = None
     if inputs:
         columns = _named_inputs(source, inputs, target, split).loc[observed.index]
         unused = dict.fromkeys(source.names, "not among the inputs named")

@@ -36,6 +36,8 @@ _QUANTITY = re.compile(
     r"|cement|water|ash|slag|fib(?:er|re)|replac|level|pressure|stress|strain|^[xn]\d*$"
 )
 _CITATION = re.compile(r"et al\b|[a-z)][ ,(]+(?:19|20)\d\d\b")
+_DATE_NAME = re.compile(r"\b(?:date|datum|fecha|cast|casting|tested|sampled)\b|日期")
+_DATE_SERIALS = (25_000, 60_000)  # 1968 to 2064, as a spreadsheet counts days
 TRAIN_WORDS = {"train", "training"}
 TEST_WORDS = {"test", "testing"}
 
@@ -61,6 +63,8 @@ def why_values_are_no_input(column: pd.Series, unit: str, is_first: bool) -> str
     if column.dtype.kind == "f":
         if named_as_identifier and ((known % 1 == 0).all() or known.is_monotonic_increasing):
             return "a row number or ID"
+        if _DATE_NAME.search(words(name)) and known.between(*_DATE_SERIALS).all():
+            return "dates"
         # A dosage or an age may run 1, 2, 3 as well, so the values alone do not decide.
         is_quantity = unit or is_age(name, unit) or _QUANTITY.search(words(name)) or "%" in name
         if is_first and not is_quantity and counts_rows(known) and known.iloc[0] != 0:
