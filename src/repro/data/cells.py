@@ -17,6 +17,7 @@ _DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])(\d\d?|[a-z]{3})\3(\d
 _SPREADSHEET_ERROR = re.compile(r"#[^\W\d][\w/]+[!?]|#{3,}")
 _NUMBER = re.compile(r"([+-]?[.,]?\d(?:[\d.,]|[ '’](?=\d{3}(?!\d)))*(?:[eE][+-]?\d+)?)( ?)(.*)")
 _TO_ASCII = str.maketrans("−–‐‑－．，％０１２３４５６７８９", "-----.,%0123456789")
+_OVERLOAD = 1e30  # instruments log a reading out of range as 9.9E37
 _MARKS = ".,"
 _OTHER = {".": ",", ",": "."}
 # With mark `.`: 1.250 could be either; 1.250.000 and 1.250,5 have thousands.
@@ -115,7 +116,7 @@ def spelling_of(cells: Iterable[Cell]) -> Spelling:
 def read_numbers(cells: Sequence[Cell], unit: str, table: Spelling, mark: str | None) -> Numbers:
     """One column's numbers. `table` and `mark` say how the rest of the table spells them."""
     scan = _scan(cells)
-    numbers = Numbers(scan.values)
+    numbers = Numbers(np.where(np.abs(scan.values) < _OVERLOAD, scan.values, np.nan))
     for doubted, positions in scan.doubtful.items():
         if positions and _means_thousands(doubted, scan, table, mark, cells):
             numbers.values[positions] = np.round(numbers.values[positions] * 1000)

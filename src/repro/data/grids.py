@@ -122,7 +122,8 @@ def _text_grid(file: str, content: bytes, encoding: str | None) -> Grid:
             lines_read = reader.line_num
             if any(map(str.strip, row)):
                 grid.rows[number] = row
-                if len(grid.rows) > MAX_ROWS + _ROOM_FOR_HEADINGS:
+                too_wide = len(row) > MAX_COLUMNS and len(row) - row.count("") > MAX_COLUMNS
+                if too_wide or len(grid.rows) > MAX_ROWS + _ROOM_FOR_HEADINGS:
                     raise too_large(file)
     except csv.Error as error:
         raise InputError(f"{file} is corrupt at row {number + 1}: {error}.") from error

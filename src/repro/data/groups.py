@@ -150,14 +150,16 @@ def _codes(columns: pd.DataFrame) -> pd.DataFrame:
 def _without(codes: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """Drop these columns, and any that restate one of them, as log(age) does."""
     repeating = [name for name in names if name in codes and 2 * codes[name].max() < len(codes)]
-    restated = [c for c in codes if any(codes[c].equals(codes[name]) for name in repeating)]
+    matrix = codes.to_numpy()
+    same = [(matrix == codes[[name]].to_numpy()).all(axis=0) for name in repeating]
+    restated = [name for mask in same for name in codes.columns[mask]]
     return codes.drop(columns=[*names, *restated], errors="ignore")
 
 
 def _numbered(codes: pd.DataFrame) -> np.ndarray:
-    if codes.empty:
-        return np.zeros(len(codes), dtype=int)
-    return pd.factorize(pd.util.hash_pandas_object(codes, index=False))[0]
+    """Distinct rows numbered in order of appearance, by a 64-bit hash: sorting them is slow."""
+    weights = np.random.default_rng(0).integers(2**63, size=codes.shape[1]) | 1
+    return pd.factorize(codes.to_numpy(np.int64) @ weights)[0]
 
 
 def _count(codes: pd.DataFrame) -> int:
