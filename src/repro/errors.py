@@ -1,4 +1,4 @@
-"""The error for bad input, and the wording for a name that does not exist."""
+"""The errors that users see, and the wording for a name that does not exist."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Something the user can put right. The command line prints it and exits with 2."""
 
 
+class Unfinished(RuntimeError):
+    """Work stopped part way. The message says how to go on; the command line exits with 1."""
+
+
 def unknown(kind: str, name: object, choices: Iterable[str], hint: str = "") -> InputError:
     """The error for a name that is not among `choices`, with the nearest one that is."""
     names = list(choices)
@@ -15,4 +19,6 @@ def unknown(kind: str, name: object, choices: Iterable[str], hint: str = "") -> 
     close = get_close_matches(str(name).casefold(), folded, n=1, cutoff=0.4)
     guess = f" Did you mean '{folded[close[0]]}'?" if close else ""
     listed = ", ".join(f"'{choice}'" if "," in choice else choice for choice in names)
-    return InputError(f"Unknown {kind} '{name}'.{guess} Choices: {listed or 'none'}. {hint}".strip())
+    return InputError(
+        f"Unknown {kind} '{name}'.{guess} Choices: {listed or 'none'}. {hint}".strip()
+    )

@@ -37,6 +37,12 @@ def is_unit(text: str) -> bool:
     return bool(_UNIT.fullmatch(plain(text)))
 
 
+def units_differ(first: str, second: str) -> bool:
+    """Whether both are known units, and not two spellings of one, such as `d` and `days`."""
+    spellings = {plain(unit).replace("^", "").rstrip("ays") for unit in (first, second)}
+    return is_unit(first) and is_unit(second) and len(spellings) > 1
+
+
 def unit_in(name: str) -> str:
     """The unit in a name's trailing bracket. `(Mean)` or `(28-day)` is part of the name."""
     bracket = split_unit(name)[1]

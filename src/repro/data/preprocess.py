@@ -106,7 +106,9 @@ def _fills_and_levels(inputs: pd.DataFrame) -> tuple[dict[str, Any], dict[str, l
     return fills, levels
 
 
-def _encode(inputs: pd.DataFrame, fills: dict[str, Any], levels: dict[str, list[str]]) -> np.ndarray:
+def _encode(
+    inputs: pd.DataFrame, fills: dict[str, Any], levels: dict[str, list[str]]
+) -> np.ndarray:
     columns = []
     for name, fill in fills.items():
         values = inputs[name].to_numpy()

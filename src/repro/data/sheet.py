@@ -12,7 +12,7 @@ from repro.data import grids
 from repro.data.body import rows_that_are_not_data
 from repro.data.grids import Grid, column_letter, is_blank
 from repro.data.header import Header, find_header, unique_names
-from repro.data.names import candidates, is_unit, match, plain, split_unit, unit_in
+from repro.data.names import candidates, match, split_unit, unit_in, units_differ
 from repro.data.table import Omission
 from repro.errors import InputError, unknown
 
@@ -54,8 +54,7 @@ class Sheet:
                 "Give each its own name."
             )
         typed, saved = split_unit(name)[1], self.units.get(column, "")
-        spellings = {plain(unit).replace("^", "").rstrip("ays") for unit in (typed, saved)}
-        if is_unit(typed) and is_unit(saved) and not split_unit(column)[1] and len(spellings) > 1:
+        if units_differ(typed, saved) and not split_unit(column)[1]:
             raise InputError(f"'{column}' is in {saved} in {self.source}, not in {typed}.")
         return column
 

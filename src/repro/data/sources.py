@@ -10,6 +10,8 @@ import pandas as pd
 from repro.errors import InputError
 from repro.resources import DATASETS
 
+STAND_INS = sorted(DATASETS.glob("*_synthetic.csv"))
+
 
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
@@ -41,7 +43,7 @@ def fetch(name: str, url: str, checksum: str) -> Path:
 
 def is_stand_in(target: np.ndarray) -> bool:
     """Judged by the target's values, so a re-saved, renamed or reordered copy is still known."""
-    for path in sorted(DATASETS.glob("*_synthetic.csv")):
+    for path in STAND_INS:
         known = np.sort(pd.read_csv(path).iloc[:, -1].to_numpy(float))
         if len(known) == len(target) and np.allclose(known, np.sort(target), rtol=1e-9, atol=0):
             return True

@@ -58,7 +58,9 @@ class ELM(Regressor):
                 output = shortest
         return Network([layer, np.append(output, 0.0)[None]], ["sigmoid", "linear"])
 
-    def _input_weights(self, fitness: ELMFitness, size: int, rng: np.random.Generator) -> np.ndarray:
+    def _input_weights(
+        self, fitness: ELMFitness, size: int, rng: np.random.Generator
+    ) -> np.ndarray:
         return rng.uniform(-self.bound, self.bound, size)
 
 
@@ -66,5 +68,7 @@ class ELM(Regressor):
 class HybridELM(Hybrid, ELM):
     """An ELM whose input weights and biases are searched for the lowest training RMSE."""
 
-    def _input_weights(self, fitness: ELMFitness, size: int, rng: np.random.Generator) -> np.ndarray:
+    def _input_weights(
+        self, fitness: ELMFitness, size: int, rng: np.random.Generator
+    ) -> np.ndarray:
         return self._search(fitness, [(-self.bound, self.bound)] * size, rng)

@@ -61,7 +61,8 @@ def backward(
                 for i in range(len(row)):
                     row[i] += weight * source[i]
             for i in range(len(row)):
-                row[i] *= float(signal[i] > 0.0) if relu else 1.0 - signal[i] * signal[i]
+                passing = 1.0 if signal[i] > 0.0 else 0.0
+                row[i] *= passing if relu else 1.0 - signal[i] * signal[i]
 
 
 @kernel

@@ -31,7 +31,9 @@ def _power_of_two(context: Any, exponent: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         word = ir.IntType(64)
         biased = builder.fadd(arguments[0], ir.DoubleType()(_MANTISSA_SHIFT))
-        return builder.bitcast(builder.shl(builder.bitcast(biased, word), word(52)), ir.DoubleType())
+        return builder.bitcast(
+            builder.shl(builder.bitcast(biased, word), word(52)), ir.DoubleType()
+        )
 
     return types.float64(types.float64), generate
 

@@ -98,7 +98,9 @@ class HybridSVR(Hybrid, _SupportVectors):
             return np.array([error(*self._decode(position)) for position in positions])
 
         ranges = np.log([self.C_range, self.epsilon_range, self.gamma_range])
-        best = self._decode(self._search(fitness, ranges if self.space == "log" else [(0, 1)] * 3, rng))
+        best = self._decode(
+            self._search(fitness, ranges if self.space == "log" else [(0, 1)] * 3, rng)
+        )
         self.tuned_ |= zip(("C", "epsilon", "gamma"), best, strict=True)
         return self._fit_with(rows, *best)
 

@@ -1,0 +1,2 @@
+# k nearest neighbours, Euclidean and unweighted
+neighbours: 5

@@ -1,0 +1,2 @@
+# Multiple linear regression
+{}

@@ -1,0 +1,3 @@
+# A column of the table marks the test rows
+kind: column
+column: null  # found by its train and test labels

@@ -1,0 +1,131 @@
+"""The value, fit by fit, of whatever a claim is about."""
+
+import numpy as np
+import pandas as pd
+
+from repro.analysis import scores
+from repro.analysis.equations import coefficients
+from repro.analysis.ranking import rank_within
+from repro.analysis.results import Results, of_entry
+from repro.config.quantities import OF_A_MODEL, Subject, candidate_labels, data_statistic
+from repro.config.schema import Source
+from repro.data.names import match
+from repro.metrics import METRICS
+from repro.study.fit import Fit
+from repro.study.probes import HELD_AT
+
+_WIGGLE = 0.05  # a reversal smaller than this share of a curve's range does not change its shape
+
+
+class Measures:
+    def __init__(self, results: Results, paper: Source) -> None:
+        assert paper.metrics is not None
+        self.results, self.paper, self.metrics = results, paper, paper.metrics
+        self._ranks: dict[str, pd.DataFrame] = {}
+
+    def values(self, subject: Subject, scale: str | None) -> pd.Series:
+        """By seed and fold; a statistic of the whole table has one value. Empty if not run."""
+        results, entry = self.results, (subject.case, subject.model)
+        if subject.of_the_table:
+            return self._of_the_table(subject)
+        subset, scale = subject.subset or "train", scale or self.metrics.scale
+        measure, part = subject.measure, subject.part
+        if measure in METRICS and part:
+            number = candidate_labels(self.paper).index(part)
+            tried = [fit for fit in results.contests if fit.trial.candidate == number]
+            values = results.per_fit(
+                lambda fit: results.sample(fit, subset, scale).score(measure), tried
+            )
+        elif measure in METRICS:
+            values = results.scores([measure], subset, scale)[measure]
+        elif measure in ("total_score", "score"):
+            ranks = self._ranks_within_seeds(subset, [part] if part else self.metrics.names)
+            values = ranks.sum(axis=1)
+        elif measure == "accuracy":
+            values = scores.accuracy(results, [part], subset)[part]
+        elif measure == "PS":
+            values = scores.performance_score(results)
+        else:
+            own = results.by_entry.get((str(subject.case), str(subject.model)), [])
+            values = results.per_fit(lambda fit: _of_a_fit(fit, measure, part), own)
+        return of_entry(values, entry)
+
+    def has_shape(self, subject: Subject, wanted: str) -> pd.Series:
+        """1 for each fit whose monotonicity curve has this shape, and -1 for each other."""
+
+        def sign(fit: Fit) -> float:
+            curves = fit.probes.get("monotonicity", {})
+            if (name := match(subject.part, list(curves))) is None:
+                return np.nan
+            return (
+                1
+                if shape(np.array(curves[name]["curves"][HELD_AT.index("means")])) == wanted
+                else -1
+            )
+
+        return of_entry(self.results.per_fit(sign), (subject.case, subject.model)).dropna()
+
+    def ideal(self, subject: Subject) -> float | None:
+        """The bound that a quantity approaches from one side, if it has one."""
+        if metric := METRICS.get(subject.measure):
+            return None if metric.signed else metric.ideal
+        bounds = {"accuracy": 100, "final_fitness": 0, "mean_fitness": 0, "seconds": 0}
+        return bounds.get(subject.measure)
+
+    def loss(self, subject: Subject, values: pd.Series) -> pd.Series | None:
+        """Lower is better. None where neither way is."""
+        if subject.measure in METRICS:
+            return METRICS[subject.measure].loss(values)
+        way = OF_A_MODEL.get(subject.measure)
+        return -way * values if way else None
+
+    def _of_the_table(self, subject: Subject) -> pd.Series:
+        results, subset = self.results, subject.subset or "total"
+
+        def among(fit: Fit) -> float:
+            return data_statistic(subject, results.table, results.study.cosine, fit.rows(subset))
+
+        entry, fits = next(iter(results.by_entry.items()))
+        return of_entry(results.per_fit(among, fits[:1] if subset == "total" else fits), entry)
+
+    def _ranks_within_seeds(self, subset: str, names: list[str]) -> pd.DataFrame:
+        """Among the paper's own models, on the splits where all of them were fitted."""
+        key = f"{subset} {names}"
+        if key not in self._ranks:
+            values = self.results.scores(names, subset, self.metrics.scale)
+            values = values[values.index.get_level_values("model").isin(self.paper.models)]
+            splits = ["case", "seed", "fold"]
+            whole = values.groupby(splits).transform("size") == len(self.paper.models)
+            self._ranks[key] = rank_within(values[whole], splits)
+        return self._ranks[key]
+
+
+def _of_a_fit(fit: Fit, measure: str, part: str) -> float:
+    if measure == "seconds":
+        return fit.seconds
+    if measure == "coefficient":
+        terms = coefficients(fit)
+        return np.nan if terms is None else terms.get(match(part, list(terms.index)), np.nan)
+    if not len(fit.history):
+        return np.nan
+    return fit.history[-1] if measure == "final_fitness" else fit.history.mean()
+
+
+def shape(curve: np.ndarray) -> str:
+    slack = _WIGGLE * np.ptp(curve)
+
+    def climbs(part: np.ndarray) -> bool:
+        return bool(
+            part[-1] - part[0] > slack and (np.maximum.accumulate(part) - part).max() <= slack
+        )
+
+    for signed, plain, turning in (
+        (curve, "rises", "rises then falls"),
+        (-curve, "falls", "falls then rises"),
+    ):
+        peak = int(signed.argmax())
+        if climbs(signed):
+            return plain
+        if climbs(signed[: peak + 1]) and climbs(-signed[peak:]):
+            return turning
+    return "other"

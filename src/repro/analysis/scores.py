@@ -1,0 +1,133 @@
+"""The tables of scores: means over seeds, their spread, their ranks and their uncertainty."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from repro.analysis.ranking import places, rank_within
+from repro.analysis.results import ENTRY, Results, over_seeds, per_seed
+from repro.metrics import METRICS
+
+
+def _stacked(level: str, keys: list[str], make: Callable[[str], pd.DataFrame]) -> pd.DataFrame:
+    """The frames for each key as one, with the key as the third column."""
+    frames = [make(key).assign(**{level: key}) for key in keys]
+    return pd.concat([frame.set_index(level, append=True) for frame in frames])
+
+
+def _scales(results: Results) -> list[str]:
+    return list(dict.fromkeys([results.study.metrics.scale, "original", "normalised"]))
+
+
+def seed_counts(results: Results) -> pd.Series:
+    return per_seed(results.test_rmse).groupby(ENTRY, sort=False).size()
+
+
+def mean_and_sd(results: Results, subset: str, scale: str | None = None) -> pd.DataFrame:
+    values = results.scores(results.study.metrics.names, subset, scale)
+    parts = [over_seeds(values), over_seeds(values, "std").add_suffix("_sd")]
+    return pd.concat(parts, axis=1).assign(seeds=seed_counts(results))
+
+
+def scores(results: Results) -> pd.DataFrame:
+    def of_subset(subset: str) -> pd.DataFrame:
+        return _stacked(
+            "scale", _scales(results), lambda scale: mean_and_sd(results, subset, scale)
+        )
+
+    table = _stacked("subset", results.study.metrics.subsets, of_subset)
+    return table.reorder_levels([*ENTRY, "subset", "scale"]).reset_index()
+
+
+def spread(
+    results: Results, subset: str, names: list[str], scale: str | None = None
+) -> pd.DataFrame:
+    """Besides the mean, which one blown-up fit can own: the median and the share of seeds won."""
+    values = per_seed(results.scores(names, subset, scale))
+    ranks = rank_within(values, ["case", "seed"])
+    won = (
+        ranks == ranks.groupby(["case", "seed"]).transform("size").to_numpy()[:, None]
+    ) & values.notna()
+    grouped = values.groupby(ENTRY, sort=False)
+    statistics = {
+        name: getattr(grouped, method)(skipna=False).stack()
+        for name, method in {
+            "mean": "mean",
+            "sd": "std",
+            "median": "median",
+            "min": "min",
+            "max": "max",
+        }.items()
+    }
+    statistics["won"] = won.groupby(ENTRY, sort=False).mean().stack()
+    table = pd.DataFrame(statistics).rename_axis([*ENTRY, "metric"])
+    return table.assign(seeds=grouped.count().stack())
+
+
+def score_spread(results: Results) -> pd.DataFrame:
+    metrics = results.study.metrics
+    table = _stacked(
+        "subset", metrics.subsets, lambda subset: spread(results, subset, metrics.names)
+    )
+    return table.reorder_levels([*ENTRY, "subset", "metric"]).reset_index()
+
+
+def ranking(results: Results) -> pd.DataFrame:
+    metrics = results.study.metrics
+
+    def of_subset(subset: str) -> pd.DataFrame:
+        return rank_within(over_seeds(results.scores(metrics.names, subset)), ["case"])
+
+    return _stacked("subset", metrics.subsets, of_subset).reset_index()
+
+
+def total_score(ranks: pd.DataFrame) -> pd.DataFrame:
+    keys = [*ENTRY, "subset"]
+    table = ranks[keys].assign(total_score=ranks.drop(columns=keys).sum(axis=1))
+    order = table.groupby(["case", "subset"])["total_score"].rank(method="min", ascending=False)
+    return table.assign(rank=order.astype(int))
+
+
+def top_three(results: Results) -> pd.DataFrame:
+    """By RMSE and by R2. A tie for third place keeps all who share it."""
+    rows = []
+    for subset in ("train", "test"):
+        means = over_seeds(results.scores(["R2", "RMSE"], subset))
+        for (case, own), metric in (
+            (g, m) for g in means.groupby("case", sort=False) for m in means
+        ):
+            order = places(METRICS[metric].loss(own[metric].to_numpy()))
+            ranked = zip(order, own.index.get_level_values("model"), own[metric], strict=True)
+            rows += [(case, subset, metric, *entry) for entry in sorted(ranked) if entry[0] <= 3]
+    return pd.DataFrame(rows, columns=["case", "subset", "metric", "rank", "model", "value"])
+
+
+def wcb(results: Results) -> pd.DataFrame:
+    """The uncertainty analysis of absolute test errors. `n` is one seed's rows."""
+
+    def on_scale(scale: str) -> pd.DataFrame:
+        values = results.scores(["MAE", "SD_abs_error", "SE", "ME", "WCB"], "test", scale)
+        values.insert(0, "n", results.per_fit(lambda fit: fit.rows("test").sum()))
+        table = over_seeds(values.rename(columns={"SD_abs_error": "SD"}))
+        table.insert(5, "lb", table["MAE"] - table["ME"])
+        table.insert(6, "ub", table["MAE"] + table["ME"])
+        ranks = [
+            pd.Series(places(*own[["WCB", "MAE", "SD"]].to_numpy().T), index=own.index)
+            for _, own in table.groupby("case")
+        ]
+        return table.assign(rank=pd.concat(ranks), seeds=seed_counts(results))
+
+    return _stacked("scale", _scales(results), on_scale).reset_index()
+
+
+def accuracy(results: Results, names: list[str], subset: str) -> pd.DataFrame:
+    """Each fit's metrics in percent of their ideals, on the normalised target."""
+    values = results.scores(names, subset, "normalised")
+    return values.apply(lambda column: METRICS[column.name].accuracy(column))
+
+
+def performance_score(results: Results) -> pd.Series:
+    """PS, ideally 1: PFI over all rows, divided by AdjR2/R2 summed over training and test."""
+    shares = [results.scores(["AdjR2", "R2"], subset, "normalised") for subset in ("train", "test")]
+    overall = results.scores(["PFI"], "total", "normalised")["PFI"]
+    return overall / sum(share["AdjR2"] / share["R2"] for share in shares)

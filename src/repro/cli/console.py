@@ -1,0 +1,89 @@
+"""What the terminal shows. Users' text is printed as it is, never as markup."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich import box, progress
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from repro.report.build import Summary
+    from repro.report.exhibits import Tabular
+
+for _stream in (sys.stdout, sys.stderr):
+    if isinstance(_stream, io.TextIOWrapper):
+        _stream.reconfigure(errors="replace")  # a legacy code page has no σ
+
+out = Console(markup=False, highlight=False, emoji=False)
+_COLOURS = {"supported": "blue", "consistent": "blue", "contradicted": "red", "differs": "red"}
+
+
+def say(text: str | Text = "", style: str | None = None) -> None:
+    """One line, which the terminal may wrap, so that a path or a command can be copied whole."""
+    out.print(text, style=style, soft_wrap=True)
+
+
+def fact(label: str, text: str) -> None:
+    out.print(Text.assemble((f"{label}: ", "bold"), text), soft_wrap=not out.is_terminal)
+
+
+def paragraph(text: str, style: str = "none", indent: int = 0) -> None:
+    if out.is_terminal:
+        out.print(Padding(text, (0, 0, 0, indent), expand=False), style=style)
+    else:
+        say(" " * indent + text)
+
+
+def show_table(table: "Tabular") -> None:
+    from repro.report.text import cells, is_numeric
+
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for name, column in table.shown.items():
+        grid.add_column(
+            Text(str(name)), justify="right" if is_numeric(column) else "left", no_wrap=True
+        )
+    for row in cells(table.shown):
+        grid.add_row(*map(Text, row))
+    paragraph(table.caption)
+    # At its full width: a number cut short to fit the window would be a wrong number.
+    width = out.measure(grid, options=out.options.update_width(10_000)).maximum
+    grid.width = width
+    out.print(grid, crop=False)
+
+
+def show_summary(summary: "Summary") -> None:
+    if summary.headlines:
+        say("\nThe paper's headline claims", "bold")
+    for headline in summary.headlines:
+        colour = _COLOURS.get(headline.verdict.split()[0], "yellow")
+        say(Text.assemble((f"{headline.verdict}: ", f"bold {colour}"), headline.claim))
+        paragraph(headline.detail, "dim", indent=2)
+    say("\nConclusion", "bold")
+    for sentence in summary.conclusion:
+        paragraph(sentence)
+    say()
+    show_table(summary.main_table)
+
+
+@contextmanager
+def progress_bar(
+    label: str, total: int | None, done: int = 0
+) -> Iterator[tuple[progress.Progress, progress.TaskID]]:
+    columns = (
+        progress.TextColumn("{task.description}"),
+        progress.BarColumn(30),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("remaining"),
+        progress.TimeRemainingColumn(),
+    )
+    with progress.Progress(
+        *columns, console=out, speed_estimate_period=600, refresh_per_second=4
+    ) as bar:
+        yield bar, bar.add_task(label, total=total, completed=done)

@@ -1,0 +1,118 @@
+"""`repro predict`: a user's rows back, with predictions, intervals and a check of the domain."""
+
+import io
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from repro.cli.arguments import folder_and_rest
+from repro.data.new_rows import NewRows, rows_from_file, rows_from_pairs
+from repro.errors import InputError, unknown
+from repro.report.text import counted, number
+from repro.report.writers.delimited import as_text
+from repro.report.writers.workbook import Worksheet, workbook
+from repro.study.saved_model import SavedModel, load_model
+
+_KEYS = ("out", "model", "case", "level", "dataset.sheet", "dataset.encoding")
+_FORMATS = (".csv", ".xlsx")
+
+
+def predict_command(words: Sequence[str]) -> int:
+    folder, rest = folder_and_rest("predict", words)
+    files = [Path(word).expanduser() for word in rest if "=" not in word or Path(word).is_file()]
+    pairs = [word for word in rest if "=" in word and not Path(word).is_file()]
+    keys = {key: value for key, _, value in (pair.partition("=") for pair in pairs) if key in _KEYS}
+    typed = [pair for pair in pairs if pair.partition("=")[0] not in _KEYS]
+    if files and typed:
+        raise unknown(
+            "key", typed[0].partition("=")[0], _KEYS, "Give a file or name=value pairs, not both."
+        )
+    if len(files) > 1:
+        raise InputError(
+            'Give one file. Put quotes around a pair with spaces, as in "Fly ash=100".'
+        )
+    out, level = _destination(keys.get("out")), _level(keys.get("level", "0.9"))
+
+    model = load_model(folder, keys.get("model"), keys.get("case"))
+    if files:
+        rows = rows_from_file(
+            files[0],
+            model.table,
+            model.inputs,
+            keys.get("dataset.sheet"),
+            keys.get("dataset.encoding"),
+        )
+    else:
+        rows = rows_from_pairs(typed, model.table, model.inputs)
+    predicted = model.predict(rows.inputs, level)
+    predicted["note"] = [rows.problems.get(k, note) for k, note in enumerate(predicted["note"])]
+    _write(rows, predicted, out)
+    _account(model, rows, predicted, level, out)
+    return 0
+
+
+def _level(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(f"level={text} is not possible: give a share, such as 0.9.") from None
+
+
+def _destination(text: str | None) -> Path | None:
+    if text is None:
+        return None
+    path = Path(text).expanduser()
+    if path.suffix.lower() not in _FORMATS:
+        raise InputError(f"out={text} should end in {' or '.join(_FORMATS)}.")
+    if path.exists():
+        raise InputError(f"{path} already exists, and is never overwritten. Choose another name.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}.")
+    return path
+
+
+def _write(rows: NewRows, predicted: pd.DataFrame, out: Path | None) -> None:
+    as_workbook = out is not None and out.suffix.lower() == ".xlsx"
+    own = rows.values if as_workbook or rows.delimiter is None else rows.cells
+    # A user's own column of the same name stays, beside ours.
+    own = own.rename(columns=lambda name: f"{name} (yours)" if name in predicted else name)
+    table = pd.concat([own, predicted], axis=1)
+    if as_workbook:
+        content = workbook({"predictions": Worksheet(table)})
+    else:
+        if rows.delimiter is None:
+            table = table.map(as_text).rename(columns=as_text)
+        table["note"] = table["note"].map(as_text)
+        text = table.to_csv(index=False, lineterminator="\n", **rows.dialect)
+        content = text.encode("utf-8-sig" if out else "utf-8")  # Excel needs the mark
+    if out is None:
+        sys.stdout.buffer.write(content)
+        sys.stdout.flush()
+        return
+    file: io.BufferedWriter = out.open("xb")
+    try:
+        with file:
+            file.write(content)
+    except OSError:
+        out.unlink()
+        raise
+
+
+def _account(
+    model: SavedModel, rows: NewRows, predicted: pd.DataFrame, level: float, out: Path | None
+) -> None:
+    """On standard error, so that standard output holds only the table."""
+    table, made = model.table, predicted["predicted"].notna()
+    name = model.name + f" ({model.case})" * (model.case != "all")
+    lines = [
+        f"{name} predicted {table.label(table.target)} for {made.sum():,} of {counted(len(made), 'row')}, "
+        f"with {100 * level:g}% intervals of ±{number(model.margin(level), 3)}.",
+        *rows.notes,
+    ]
+    if outside := int((made & ~predicted["in_domain"]).sum()):
+        lines.append(
+            f"Outside the training domain, where the interval does not hold: {counted(outside, 'row')}. See the note column."
+        )
+    print(*lines, *([f"Written to {out}"] if out else []), sep="\n", file=sys.stderr)

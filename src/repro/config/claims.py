@@ -1,0 +1,200 @@
+"""A paper's claims as checks: printed values, and orderings taken apart into pairwise links."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise, product
+
+from repro.config.quantities import (
+    EXTREMES,
+    OF_A_COLUMN,
+    OF_A_MODEL,
+    OF_THE_TABLE,
+    Subject,
+    candidate_labels,
+)
+from repro.config.schema import Claim, Source
+from repro.data.names import match
+from repro.data.table import Table
+from repro.errors import InputError, unknown
+from repro.metrics import METRICS
+
+SHAPES = ("rises", "falls", "rises then falls", "falls then rises")
+_SUPERLATIVES = {"best": "better", "worst": "worse", "highest": ">", "lowest": "<"}
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Link:
+    left: Subject
+    relation: str  # <, >, better, worse, or one of SHAPES
+    right: Subject | float | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Check:
+    """A printed value of `subject` or, where there are `links`, an ordering."""
+
+    claim: Claim
+    quantity: str
+    published: str
+    subject: Subject
+    links: tuple[Link, ...] = ()
+
+    @property
+    def subjects(self) -> list[Subject]:
+        ends = [end for link in self.links for end in (link.left, link.right)]
+        return [end for end in ends if isinstance(end, Subject)] or [self.subject]
+
+
+def checks(source: Source, table: Table) -> list[Check]:
+    found: list[Check] = []
+    for number, claim in enumerate(source.claims, 1):
+        try:
+            for check in _checks_of(claim, source, table):
+                for subject in check.subjects:
+                    _validate(subject, source)
+                found.append(check)
+        except InputError as error:
+            raise InputError(f"In the paper's claim {number}: {error}") from None
+    return found
+
+
+def _checks_of(claim: Claim, source: Source, table: Table) -> Iterator[Check]:
+    if bool(claim.values) == bool(claim.quantity and claim.order):
+        raise InputError("Give either 'values', or 'quantity' and 'order'.")
+    only_case = source.cases[0] if len(source.cases) == 1 else None
+    place = {
+        "case": claim.case or only_case,
+        "model": claim.model and claim.model.upper(),
+        "subset": claim.subset,
+        "rows": tuple(claim.rows.items()),
+    }
+    for quantity, printed in claim.values.items():
+        if not _NUMBER.fullmatch(printed):
+            raise InputError(f"{quantity}: '{printed}' is not a number.")
+        if quantity.startswith("monotonicity"):
+            raise InputError(f"{quantity} takes an order: {', '.join(SHAPES)}.")
+        yield Check(claim, quantity, printed, Subject.of(quantity, **place))
+    if claim.quantity and claim.order:
+        subject = Subject.of(claim.quantity, **place)
+        if subject.measure != "monotonicity":
+            links = _links(claim.order, subject, _families(claim, subject, source, table), claim)
+        elif claim.order in SHAPES:
+            links = [Link(subject, claim.order, None, claim.order)]
+        else:
+            raise unknown("shape", claim.order, SHAPES)
+        yield Check(claim, claim.quantity, claim.order, subject, tuple(links))
+
+
+def _families(
+    claim: Claim, subject: Subject, source: Source, table: Table
+) -> list[dict[str, Subject]]:
+    """The sets of like things that an ordering's names can be drawn from."""
+    if claim.by:
+        column = match(claim.by, list(table.frame))
+        values = sorted(table.frame[column].dropna().unique()) if column else []
+        return [
+            {v: subject.within(claim.by, v) for v in values if isinstance(v, str)}
+            | {f"{v:g}": subject.within(claim.by, (v, v)) for v in values if isinstance(v, float)}
+        ]
+    if subject.measure in ("variance_share", "cumulative_variance"):
+        parts = [f"PC{k}" for k in range(1, len(source.columns))]
+        return [{part: replace(subject, part=part) for part in parts}]
+    if subject.of_the_table:
+        other = subject.part.partition("~")[2]
+        inputs = [name for name in source.columns[:-1] if name != other]
+        return [
+            {name: replace(subject, part=name + subject.part) for name in names}
+            for names in (inputs, source.columns)
+        ]
+    return [
+        {name: replace(subject, model=name) for name in source.models},
+        {name: replace(subject, case=name) for name in source.cases},
+        {name: replace(subject, subset=name) for name in ("train", "test", "total")},
+        {name: replace(subject, part=name) for name in candidate_labels(source)},
+    ]
+
+
+def _links(
+    order: str, subject: Subject, families: list[dict[str, Subject]], claim: Claim
+) -> list[Link]:
+    head, _, last = order.strip().rpartition(" ")
+    if last in _SUPERLATIVES:
+        steps, relations = [head, "all"], [_SUPERLATIVES[last]]
+    else:
+        pieces = re.split(r"([<>])", order)
+        steps, relations = pieces[::2], pieces[1::2]
+    if not relations:
+        raise InputError(f"Cannot read the order '{order}'. Write 'A < B < C' or 'A best'.")
+    if relations[0] in ("better", "worse") and not OF_A_MODEL.get(
+        subject.measure, subject.measure in METRICS
+    ):
+        raise InputError(f"{subject.measure} has no best or worst; write highest or lowest.")
+    terms = [[term.strip() for term in step.split(",")] for step in steps]
+    names = {term for step in terms for term in step} - {"all"}
+    words = {name for name in names if not _NUMBER.fullmatch(name)}
+    members = next((family for family in families if words <= family.keys()), None)
+    if claim.by and not (names <= families[0].keys() and len(families[0]) > len(names)):
+        # Another table has other values in that column, so there is nothing to measure.
+        return [Link(subject.within(claim.by, ""), relations[0], 0.0, order)]
+    if members is None:
+        known = [name for family in families for name in family]
+        stray = next((word for word in sorted(words) if word not in known), None)
+        raise (
+            unknown("name", stray, known)
+            if stray
+            else InputError(f"'{order}' mixes unlike things.")
+        )
+
+    others = [name for name in members if name not in names]
+    expanded = [others if step == ["all"] else step for step in terms]
+    links = []
+    for (lefts, rights), relation in zip(pairwise(expanded), relations, strict=True):
+        for left, right in product(lefts, rights):
+            way = relation
+            if left not in members:
+                left, right, way = right, left, "<" if relation == ">" else ">"
+            if left not in members:
+                raise InputError(f"'{order}' compares two numbers.")
+            text = f"{left} {way}{' than' if way.isalpha() else ''} {right}"
+            links.append(Link(members[left], way, members.get(right) or float(right), text))
+    if not links:
+        raise InputError(f"'{order}' leaves nothing to compare with.")
+    return links
+
+
+def _validate(subject: Subject, source: Source) -> None:
+    measures = [*METRICS, *OF_A_MODEL, *OF_THE_TABLE]
+    if subject.measure not in measures:
+        raise unknown("quantity", subject.measure, measures)
+    parts = _parts(subject, source)
+    for part in subject.part.split("~"):
+        if parts is not None and not (part in parts or match(part, parts)):
+            raise unknown(f"part of {subject.measure}:", part, filter(None, parts))
+    if subject.of_the_table:
+        return
+    for kind, name, known in (
+        ("model", subject.model, source.models),
+        ("case", subject.case, source.cases),
+    ):
+        if name is None:
+            raise InputError(f"{subject.measure} needs a {kind}: one of {', '.join(known)}.")
+        if name not in known:
+            raise unknown(kind, name, known)
+    if subject.subset is None and subject.measure in (*METRICS, "total_score", "score", "accuracy"):
+        raise InputError(f"{subject.measure} needs a subset: train, test or total.")
+
+
+def _parts(subject: Subject, source: Source) -> list[str] | None:
+    """What may follow the colon in this quantity."""
+    if subject.measure in OF_A_COLUMN:
+        return [*source.columns, *EXTREMES]
+    if subject.measure in ("coefficient", "monotonicity"):
+        return [*source.columns[:-1], "intercept"]
+    if subject.measure in ("score", "accuracy"):
+        return list(METRICS)
+    if subject.measure in METRICS:
+        return ["", *candidate_labels(source)]
+    return None

@@ -1,0 +1,149 @@
+"""Which table a study runs on, and whether that is the paper's own."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from repro.config import groups
+from repro.config.paper import Paper
+from repro.config.quantities import Subject, data_statistic, half_unit
+from repro.config.schema import Dataset
+from repro.config.typed import Typed
+from repro.data import sources
+from repro.data.load import load_table
+from repro.data.names import match
+from repro.data.table import Table
+from repro.errors import InputError
+from repro.resources import DATASETS
+
+# These identify a table. Others, such as cosine amplitudes, rest on our reading of a method.
+_FINGERPRINT = {"n", "min", "max", "mean", "SD", "variance", "correlation"}
+_TOLERANCE = 0.01
+
+
+@dataclass(frozen=True)
+class Data:
+    name: str
+    dataset: Dataset
+    table: Table
+    checksum: str
+    provenance: str
+    papers_own: bool  # the paper's table, or its stand-in
+    departure: str | None
+    paper_columns: list[str]
+
+
+def load_data(paper: Paper | None, typed: Typed, split_column: str | None) -> Data:
+    keys = {
+        key.removeprefix("dataset."): v for key, v in typed.items() if key.startswith("dataset.")
+    }
+    named = typed.get("dataset") or (
+        paper.dataset if paper and isinstance(paper.dataset, str) else None
+    )
+    own = paper.own_dataset() if paper else None
+    base = (
+        groups.composed({"dataset": named})["dataset"] if named else own.model_dump() if own else {}
+    )
+    if not base and "path" not in keys:
+        raise InputError(
+            "There is nothing to run. Name a paper (paper=flyash), a data set (dataset=slump) or "
+            "your own table (dataset.path=mixes.xlsx dataset.target=fc). See repro --help."
+        )
+    download = base.pop("download", None)
+    if "path" in keys:
+        # How one file is laid out says nothing of another.
+        base = {key: base[key] for key in ("target", "inputs", "category", "units") if key in base}
+    if "target" in keys and "inputs" not in keys and base.get("inputs"):
+        base["inputs"] = [name for name in base["inputs"] if not match(keys["target"], [name])]
+    dataset = Dataset.parse(base | keys, "dataset.")
+
+    if "path" in keys or not named:
+        path, name = Path(dataset.path).expanduser(), Path(dataset.path).stem
+    else:
+        name = groups.choice("dataset", named)
+        path = sources.fetch(dataset.path, **download) if download else DATASETS / dataset.path
+    borrowed_inputs = "path" in keys and "inputs" not in keys
+    table = _read(path, dataset.model_dump_json(), split_column, borrowed_inputs)
+
+    synthetic = sources.is_stand_in(table.observed) or path.resolve() in sources.STAND_INS
+    columns = _paper_columns(paper, own, table) if paper else []
+    if paper is None:
+        difference: str | None = "there is no paper"
+    elif "path" in keys:
+        difference = _other_columns(columns, table) or (
+            None if synthetic else _other_statistics(paper, table)
+        )
+    elif "dataset" in typed and name != paper.dataset:
+        difference = f"the data set is {name}"
+    else:
+        difference = _other_columns(columns, table)
+
+    if "path" not in keys or not difference:  # another table's column may be in other units
+        known = {name: unit for name, unit in dataset.units.items() if name in table.frame}
+        table = replace(table, units=table.units | known)
+    kind = "user" if "path" in keys or not named else "related"
+    provenance = "synthetic" if synthetic else kind if difference else "original"
+    departure = f"other data than the paper's: {difference}" if difference else None
+    if synthetic:
+        departure = "the data is a synthetic stand-in"
+    checksum = sources.sha256(path)
+    return Data(name, dataset, table, checksum, provenance, not difference, departure, columns)
+
+
+def _read(path: Path, settings: str, split_column: str | None, borrowed_inputs: bool) -> Table:
+    stamp = path.stat().st_mtime_ns if path.is_file() else None
+    return _read_once(path.resolve(), stamp, settings, split_column, borrowed_inputs)
+
+
+@lru_cache(maxsize=4)  # the points of a sweep share their table
+def _read_once(
+    path: Path, stamp: int | None, settings: str, split_column: str | None, borrowed_inputs: bool
+) -> Table:
+    dataset = Dataset.model_validate_json(settings)
+    return load_table(
+        path,
+        dataset.target,
+        inputs=dataset.inputs,
+        sheet=dataset.sheet,
+        encoding=dataset.encoding,
+        group=dataset.group,
+        missing=dataset.missing,
+        split_column=split_column,
+        extra=[dataset.category] if dataset.category else [],
+        optional_inputs=borrowed_inputs,
+    )
+
+
+def _paper_columns(paper: Paper, own: Dataset | None, table: Table) -> list[str]:
+    """The paper's inputs and then its target."""
+    stated: dict[str, Any] = (
+        own.model_dump() if own else groups.composed({"dataset": str(paper.dataset)})["dataset"]
+    )
+    return [*(stated.get("inputs") or table.inputs), stated.get("target") or table.target]
+
+
+def _other_columns(columns: list[str], table: Table) -> str | None:
+    if not match(columns[-1], [table.target]):
+        return f"the target is not {columns[-1]}"
+    if {match(name, table.inputs) for name in columns[:-1]} != set(table.inputs):
+        return f"the inputs are not {', '.join(columns[:-1])}"
+    return None
+
+
+def _other_statistics(paper: Paper, table: Table) -> str | None:
+    checked = set()
+    for claim in paper.source.claims:
+        if claim.model or claim.erratum or claim.rows or claim.subset not in (None, "total"):
+            continue
+        for quantity, printed in claim.values.items():
+            subject = Subject.of(quantity)
+            if subject.measure not in _FINGERPRINT:
+                continue
+            checked.add(subject.measure)
+            found = data_statistic(subject, table, paper.cosine)
+            slack = 0 if quantity == "n" else 2 * half_unit(printed) * ("." in printed)
+            slack = max(slack, _TOLERANCE * abs(float(printed)) * (quantity != "n"))
+            if not abs(found - float(printed)) <= slack:
+                return f"{quantity} is {found:.4g} here and {printed} in the paper"
+    return None if checked - {"n"} else "the paper file has no statistics to know its table by"

@@ -1,0 +1,53 @@
+"""The shipped option groups under `conf/`, composed by Hydra."""
+
+import copy
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any, cast
+
+from hydra import compose, initialize_config_dir
+from omegaconf import OmegaConf
+
+from repro.errors import unknown
+from repro.resources import CONF
+
+GROUPS = (
+    "paper",
+    "dataset",
+    "model",
+    "optimizer",
+    "split",
+    "metrics",
+    "protocol",
+    "budget",
+    "backend",
+)
+
+
+def choices(group: str) -> list[str]:
+    return sorted(path.stem for path in (CONF / group).glob("*.yaml"))
+
+
+def choice(group: str, name: object) -> str:
+    """The name as its file spells it."""
+    if str(name).lower() not in choices(group):
+        raise unknown(group, name, choices(group))
+    return str(name).lower()
+
+
+def composed(
+    chosen: Mapping[str, str], models: Iterable[str] = (), optimizers: Iterable[str] = ()
+) -> dict[str, Any]:
+    """`config.yaml` with the chosen options, and the defaults of a roster's members by name."""
+    overrides = [f"{group}={choice(group, name)}" for group, name in chosen.items()]
+    for group, names in (("model", models), ("optimizer", optimizers)):
+        shipped = set(names) & set(choices(group))
+        overrides += [f"+{group}@{group}.{name}={name}" for name in shipped]
+    return copy.deepcopy(_compose(tuple(sorted(overrides))))
+
+
+@cache
+def _compose(overrides: tuple[str, ...]) -> dict[str, Any]:
+    with initialize_config_dir(str(CONF), version_base="1.3"):
+        config = compose("config", list(overrides))
+    return cast(dict[str, Any], OmegaConf.to_container(config, resolve=False))

@@ -1,0 +1,88 @@
+"""A paper file: the settings of a published study, and what it claims."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, PrivateAttr, StringConstraints
+
+from repro.config import groups
+from repro.config.schema import (
+    Analyses,
+    Case,
+    Cosine,
+    Dataset,
+    Preprocess,
+    Profile,
+    Selection,
+    Source,
+    Strict,
+)
+from repro.config.yaml_file import read_yaml
+from repro.errors import InputError, unknown
+from repro.resources import CONF
+from repro.settings import Count
+
+_SOURCE_KEYS = ("title", "citation", "proposes", "settings", "errata", "items", "claims")
+
+
+class Row(Strict):
+    model: dict[str, Any] = {}
+    optimizer: dict[str, Any] = {}
+
+
+def _rows(roster: Any) -> Any:
+    if isinstance(roster, list):
+        return {str(name).upper(): {} for name in roster}
+    if isinstance(roster, dict):
+        return {str(name).upper(): row or {} for name, row in roster.items()}
+    return roster
+
+
+class Paper(Strict):
+    dataset: str | dict[str, Any]
+    split: dict[str, Any] = {}
+    preprocess: Preprocess = Preprocess()
+    cosine: Cosine = Cosine()
+    cases: dict[Annotated[str, StringConstraints(pattern=r"^\w[\w-]{0,19}$")], Case] = {}
+    model: dict[str, dict[str, Any]] = {}  # settings for a whole family, such as elm
+    optimizer: dict[str, Any] = {}  # the search budget of every hybrid
+    models: Annotated[dict[str, Row], BeforeValidator(_rows), Field(min_length=1)]
+    select: Selection | None = None
+    metrics: str | dict[str, Any] = "standard"
+    analyses: Analyses | None = None
+    profiles: list[Profile] = []
+    seeds: Count | None = None
+
+    _path: Path = PrivateAttr()
+    _source: Source = PrivateAttr()
+
+    @property
+    def name(self) -> str:
+        return self._path.stem
+
+    @property
+    def source(self) -> Source:
+        return self._source
+
+    def own_dataset(self) -> Dataset | None:
+        """The table that the file itself describes, with its path taken from the file's folder."""
+        if isinstance(self.dataset, str):
+            return None
+        dataset = Dataset.parse(self.dataset, "dataset.")
+        return dataset.model_copy(update={"path": str(self._path.parent / dataset.path)})
+
+
+def load_paper(name: str) -> Paper:
+    """A shipped paper by name, or a user's by path. Both are read the same way, without Hydra."""
+    is_path = Path(name).suffix.lower() in (".yaml", ".yml")
+    path = Path(name) if is_path else CONF / "paper" / f"{groups.choice('paper', name)}.yaml"
+    content = read_yaml(path)
+    said = {key: content.pop(key) for key in _SOURCE_KEYS if key in content}
+    try:
+        for key in content.keys() - Paper.model_fields.keys():
+            raise unknown("key", key, [*Paper.model_fields, *_SOURCE_KEYS])
+        paper = Paper.parse(content)
+        paper._path, paper._source = path.expanduser(), Source.parse({"title": path.stem} | said)
+    except InputError as error:
+        raise InputError(f"In {path.name}: {error}") from None
+    return paper

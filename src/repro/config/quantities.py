@@ -1,0 +1,113 @@
+"""What a claim can be about, and the value of those quantities that need only the table."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from repro.config.schema import Cosine, Source
+from repro.data.describe import cosine_amplitude, describe
+from repro.data.names import match
+from repro.data.preprocess import Components
+from repro.data.table import Table
+
+OF_A_COLUMN = (
+    *("min", "mean", "median", "max", "SD", "variance", "skewness", "kurtosis", "IQR"),
+    *("correlation", "abs_correlation", "cosine_amplitude"),
+)
+OF_THE_TABLE = (*OF_A_COLUMN, "n", "variance_share", "cumulative_variance")
+# Besides the metrics. The sign says which way is better; 0 is neither.
+OF_A_MODEL = {
+    "total_score": 1,
+    "score": 1,
+    "accuracy": 1,
+    "PS": 1,
+    "final_fitness": -1,
+    "mean_fitness": -1,
+    "seconds": -1,
+    "coefficient": 0,
+    "monotonicity": 0,
+}
+EXTREMES = ("highest", "weakest_negative", "strongest_negative")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One number of a run, such as `RMSE` of a model's test rows or `min:Age` of the table."""
+
+    measure: str
+    part: str = ""
+    case: str | None = None
+    model: str | None = None
+    subset: str | None = None
+    rows: tuple[tuple[str, Any], ...] = ()
+
+    @classmethod
+    def of(cls, quantity: str, **place: Any) -> "Subject":
+        measure, _, part = quantity.partition(":")
+        return cls(measure, part, **place)
+
+    @property
+    def of_the_table(self) -> bool:
+        return self.measure in OF_THE_TABLE
+
+    def within(self, column: str, value: Any) -> "Subject":
+        return replace(self, rows=(*self.rows, (column, value)))
+
+
+def half_unit(printed: str) -> float:
+    """How far a number can be from its printed form: half of the last digit's unit."""
+    return 0.5 * 10.0 ** int(Decimal(printed).as_tuple().exponent)
+
+
+def candidate_label(candidate: Any, inputs: int) -> str:
+    """Hidden layers are named as a whole topology, such as 4-4-3-1."""
+    return (
+        "-".join(map(str, [inputs, *candidate, 1]))
+        if isinstance(candidate, list)
+        else str(candidate)
+    )
+
+
+def candidate_labels(paper: Source) -> list[str]:
+    candidates = paper.selection.candidates if paper.selection else []
+    return [candidate_label(candidate, len(paper.columns) - 1) for candidate in candidates]
+
+
+def data_statistic(
+    subject: Subject, table: Table, cosine: Cosine, among: np.ndarray | None = None
+) -> float:
+    """NaN where the table lacks a column that the subject names."""
+    frame = table.frame if among is None else table.frame[among]
+    for name, wanted in subject.rows:
+        if (column := match(name, list(frame))) is None:
+            return np.nan
+        if isinstance(wanted, str):
+            frame = frame[frame[column] == wanted]
+        else:
+            frame = frame[pd.to_numeric(frame[column], errors="coerce").between(*wanted)]
+    if subject.measure == "n":
+        return len(frame)
+    values = _by_part(subject, frame[[*table.numeric_inputs, table.target]], table.target, cosine)
+    of_inputs = values.drop(table.target, errors="ignore")
+    negative = of_inputs[of_inputs < 0]
+    extremes = dict(zip(EXTREMES, (of_inputs.max(), negative.max(), negative.min()), strict=True))
+    part = subject.part.partition("~")[0]
+    return float(extremes.get(part, values.get(match(part, list(values.index)), np.nan)))
+
+
+def _by_part(subject: Subject, frame: pd.DataFrame, target: str, cosine: Cosine) -> pd.Series:
+    inputs = frame.drop(columns=target)
+    if subject.measure == "cosine_amplitude":
+        return cosine_amplitude(inputs, frame[target], cosine.normalise)
+    if subject.measure in ("variance_share", "cumulative_variance"):
+        variances = Components.of(inputs.fillna(inputs.median()).to_numpy()).variances
+        shares = pd.Series(100 * variances / variances.sum()).rename(lambda k: f"PC{k + 1}")
+        return shares if subject.measure == "variance_share" else shares.cumsum()
+    if subject.measure.endswith("correlation"):
+        other = match(subject.part.partition("~")[2] or target, list(frame))
+        correlations = frame.corr()[other] if other else pd.Series(dtype=float)
+        return correlations.abs() if subject.measure == "abs_correlation" else correlations
+    return describe(frame, target)[subject.measure]

@@ -1,0 +1,118 @@
+"""The `key=value` words of a command line, as values. Hydra's grammar reads all but free text."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override
+from hydra.errors import HydraException
+
+from repro.config.groups import choices
+from repro.config.yaml_file import read_yaml
+from repro.errors import InputError
+
+Typed = dict[str, Any]
+
+# Paths and column names are taken letter for letter: they break the grammar in too many ways.
+_TEXT = {"out", "split.column", "backend.address"} | {
+    f"dataset.{key}" for key in ("path", "target", "sheet", "encoding", "category")
+}
+_NAME_LISTS = {"dataset.inputs", "dataset.group"}
+_LIST_ITEM = re.compile(r"""\s*(?:"(.*?)"|'(.*?)'|([^,]*?))\s*(?:,|$)""", re.DOTALL)
+_MOST_POINTS = 1000
+
+
+@dataclass(frozen=True)
+class Swept:
+    values: list[Any]
+
+
+def parse(words: Sequence[str], sweep: bool = False) -> Typed:
+    typed: Typed = {}
+    for word in words:
+        key, equals, text = word.partition("=")
+        if not equals:
+            raise InputError(
+                f"'{word}' is not of the form key=value. Put quotes around a value with spaces, "
+                'as in "dataset.target=fc (MPa)".'
+            )
+        key = key if key == "+analyses" else key.lstrip("+")
+        if key == "experiment":
+            typed = parse(_experiment_words(text), sweep) | typed
+            continue
+        typed[key] = _value(key, text)
+        if isinstance(typed[key], Swept) and not sweep:
+            raise InputError(
+                f"{word} has several values. Add -m for a sweep, or write a list as [a,b]."
+            )
+    return typed
+
+
+def points(typed: Typed) -> tuple[list[str], list[Typed]]:
+    """The swept keys, and the typed keys of every combination of their values."""
+    swept = {key: value.values for key, value in typed.items() if isinstance(value, Swept)}
+    combinations = []
+    for values in product(*swept.values()):
+        combinations.append(typed | dict(zip(swept, values, strict=True)))
+        if len(combinations) > _MOST_POINTS:
+            raise InputError(f"A sweep can have at most {_MOST_POINTS} points.")
+    if not combinations:
+        raise InputError("The sweep has no points: one of its ranges is empty.")
+    return list(swept), combinations
+
+
+def command(typed: Typed) -> str:
+    """The command that runs these keys again, into a new folder."""
+    words = [f"{key}={spelled(value, key)}" for key, value in typed.items() if key != "out"]
+    return " ".join(["repro run", *map(_for_shell, words)])
+
+
+def spelled(value: Any, key: str = "") -> str:
+    if isinstance(value, list):
+        quote = key in _NAME_LISTS
+        return f"[{','.join(_quoted(v) if quote and ',' in v else spelled(v) for v in value)}]"
+    return "null" if value is None else str(value)
+
+
+def _quoted(name: str) -> str:
+    return f'"{name}"' if "'" in name else f"'{name}'"
+
+
+def _for_shell(word: str) -> str:
+    """Double quotes where they are enough, since those work on Windows too."""
+    plain = shlex.quote(word)
+    return plain if plain == word or re.search(r'["$`!\\]', word) else f'"{word}"'
+
+
+def _value(key: str, text: str) -> Any:
+    if not text:
+        raise InputError(f"{key}= has no value.")
+    if key in _TEXT or (key == "paper" and not set(text.lower().split(",")) <= {*choices("paper")}):
+        return _unquoted(text)
+    if key in _NAME_LISTS:
+        if not (text.startswith("[") and text.endswith("]")):
+            return [_unquoted(text)]
+        return [name for parts in _LIST_ITEM.findall(text[1:-1]) if (name := "".join(parts))]
+    try:
+        override: Override = OverridesParser.create().parse_override(f"key={text}")
+        if not override.is_sweep_override():
+            return override.value()
+        return Swept([Override._convert_value(value) for value in override.sweep_iterator()])
+    except HydraException:
+        raise InputError(
+            f"Cannot read the value in {key}={text}. Give a number, a name or a list such as [a,b]."
+        ) from None
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
+
+
+def _experiment_words(path: str) -> list[str]:
+    """An experiment file holds typed keys, one a line."""
+    return [f"{key}={spelled(value, key)}" for key, value in read_yaml(Path(path)).items()]

@@ -1,0 +1,22 @@
+"""YAML files that users pass around. They are plain data: nothing in them is run or looked up."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from repro.errors import InputError
+
+_Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.load(path.expanduser().read_bytes(), _Loader)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not plain YAML: {error}") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path} should hold lines of the form 'key: value'.")
+    return content

@@ -1,0 +1,52 @@
+"""The report's sections, and the analyses that fill them."""
+
+from collections.abc import Callable, Iterable
+from typing import get_args
+
+from repro.analysis.results import Results
+from repro.config.schema import AnalysisName
+from repro.report.analyses import claims, data, errors, explanations, fits, method, scores, search
+from repro.report.exhibits import Exhibit
+
+Analysis = Callable[[Results], Iterable[Exhibit]]
+
+# One whose name is an AnalysisName runs when the study lists it; the others always do.
+SECTIONS: dict[str, list[Analysis]] = {
+    "Conclusion": [scores.summary, scores.comparison],
+    "Claims": [claims.claims],
+    "Data": [
+        *(
+            data.left_out,
+            data.statistics,
+            data.mixes,
+            data.by_category,
+            data.histograms,
+            data.spread,
+        ),
+        *(data.target_distribution, data.input_scatter, data.profiles, data.correlation),
+        *(data.cosine, data.cases, data.components),
+    ],
+    "Results": [
+        *(search.selection, scores.score_tables, scores.rank_tables, scores.top_three),
+        *(scores.accuracy, scores.performance_score, scores.wcb, scores.uncertainty),
+        *(fits.scatter, fits.taylor, fits.series),
+        *(errors.relative_errors, errors.error_histograms, errors.ratios),
+        *(search.convergence, search.timing, search.tuned),
+    ],
+    "Explanations": [
+        *(explanations.importance, explanations.partial_dependence, explanations.shap),
+        *(explanations.monotonicity, explanations.equation, explanations.weights),
+    ],
+    "Assumptions": [method.assumptions, method.errata],
+    "Methods": [method.failures, method.settings, method.definitions],
+}
+
+
+def exhibits(results: Results) -> dict[str, list[Exhibit]]:
+    unlisted = set(get_args(AnalysisName)) - set(results.study.analyses)
+    return {
+        section: [
+            made for make in analyses if make.__name__ not in unlisted for made in make(results)
+        ]
+        for section, analyses in SECTIONS.items()
+    }

@@ -1,0 +1,109 @@
+"""How the errors are distributed."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from repro.analysis.results import Results, over_seeds
+from repro.metrics import Sample
+from repro.report.analyses.fits import leading_split
+from repro.report.analyses.panels import looks, shown_entries
+from repro.report.exhibits import Chart, Exhibit, Panel, Tabular
+from repro.report.figures import marks
+from repro.report.text import in_units, metric_label, number, tidy
+
+
+def _means(results: Results, names: list[str], subset: str) -> pd.DataFrame:
+    return over_seeds(results.scores(names, subset, "original"))
+
+
+def relative_errors(results: Results) -> Iterator[Exhibit]:
+    table = _means(
+        results, ["mean_abs_RE", "abs_median_RE", "IQR_RE", "outliers_RE"], "test"
+    ).reset_index()
+    yield Tabular(
+        "relative_errors",
+        "Relative test errors, 100·e/o, in percent: means over seeds.",
+        table,
+        tidy(results, table),
+    )
+    fits, which = leading_split(results)
+    errors = {
+        fit.trial.model: 100 * results.sample(fit, "test", "original").relative for fit in fits
+    }
+    if any(np.isnan(values).any() for values in errors.values()):
+        return
+    legend, label = looks(results, errors), "Relative error (%)"
+    panels = []
+    for name, values in errors.items():
+        line = marks.Curve(
+            np.arange(1, len(values) + 1),
+            values,
+            legend[name],
+            markers=None if len(values) <= 100 else 0,
+        )
+        panels.append(
+            Panel(
+                partial(marks.curves, lines=[line], zero=True, whole_x=True),
+                "Test sample",
+                label,
+                name,
+            )
+        )
+    panels.append(Panel(partial(marks.boxes, samples=errors, styles=[*legend.values()]), label))
+    yield Chart(
+        "relative_errors",
+        f"Relative error of each test row, and its box plot, on {which}",
+        panels,
+        2,
+        2.1,
+    )
+
+
+def _histograms(
+    results: Results,
+    label: str,
+    values: Callable[[Sample], np.ndarray],
+    note: Callable[[Sample], str],
+) -> tuple[list[Panel], str]:
+    entries, remark = shown_entries(results)
+    panels = []
+    for entry in entries:
+        sample = results.sample(results.median_fit(entry), "total", "original")
+        draw = partial(
+            marks.histogram,
+            values=values(sample),
+            style=looks(results)[entry[1]],
+            normal=True,
+            note=note(sample),
+        )
+        panels.append(Panel(draw, label, "Rows", results.label(entry)))
+    return panels, f"over all rows, for each model's median seed, with a normal curve.{remark}"
+
+
+def error_histograms(results: Results) -> Iterator[Exhibit]:
+    def note(sample: Sample) -> str:
+        return f"{metric_label(results, 'RMSE', 'original')} {number(sample.score('RMSE'), 3)}"
+
+    panels, which = _histograms(
+        results, in_units(results, "Observed − predicted"), lambda s: s.error, note
+    )
+    yield Chart("error_histograms", f"Errors {which}", panels)
+
+
+def ratios(results: Results) -> Iterator[Exhibit]:
+    names = ["ratio_mean", "ratio_SD", "ratio_COV", "AAE", "MARE", "VAF"]
+    parts = {subset: _means(results, names, subset) for subset in ("train", "test", "total")}
+    table = (
+        pd.concat(parts, names=["subset"]).reorder_levels(["case", "model", "subset"]).reset_index()
+    )
+    caption = "Observed over predicted, with AAE = |mean(e/o)|, MARE = mean|e/o| and VAF (%): means over seeds."
+    yield Tabular("ratios", caption, table, tidy(results, table))
+
+    def note(sample: Sample) -> str:
+        return "\n".join(f"{name[6:]} {number(sample.score(name), 3)}" for name in names[:3])
+
+    panels, which = _histograms(results, "Observed / predicted", lambda s: s.ratio, note)
+    yield Chart("ratios", f"Ratio of observed to predicted {which}", panels)

@@ -1,0 +1,124 @@
+"""Predictions against observations."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from repro.analysis.results import Results, over_seeds
+from repro.report.analyses.panels import case_title, looks, shown_entries
+from repro.report.exhibits import Chart, Exhibit, Panel, Style, Tabular
+from repro.report.figures import marks
+from repro.report.figures import taylor as diagram
+from repro.report.figures.styles import INK
+from repro.report.text import in_units, metric_label, number, subset_phrase
+from repro.study.fit import Fit
+
+_MOST_IN_A_SERIES = 200
+_OBSERVED = Style(INK, ".")
+
+
+def scatter(results: Results) -> Iterator[Exhibit]:
+    score = "NS" if results.study.fair else "R2"
+    for subset in results.study.metrics.subsets:
+        order = (
+            over_seeds(results.scores(["RMSE"], subset)["RMSE"]).sort_values(kind="stable").index
+        )
+        entries, remark = shown_entries(results, list(order))
+        panels = []
+        for entry in entries:
+            sample = results.sample(results.median_fit(entry), subset, "original")
+            note = f"{score} {number(sample.score(score), 3)}\n{metric_label(results, 'RMSE', 'original')} {number(sample.score('RMSE'), 3)}"
+            draw = partial(
+                marks.agreement,
+                observed=sample.observed,
+                predicted=sample.predicted,
+                style=looks(results)[entry[1]],
+                note=note,
+            )
+            panels.append(
+                Panel(
+                    draw,
+                    in_units(results, "Observed"),
+                    in_units(results, "Predicted"),
+                    results.label(entry),
+                )
+            )
+        caption = f"Predicted against observed {results.table.target} on {subset_phrase(subset)}, for each model's median seed.{remark}"
+        yield Chart(f"scatter_{subset}", caption, panels, height=2.4)
+
+
+def taylor(results: Results) -> Iterator[Exhibit]:
+    for subset in ("train", "test"):
+        medians = over_seeds(results.scores(["SD_ratio", "CC"], subset), "median").dropna()
+        panels = []
+        for case, rows in medians.groupby("case", sort=False):
+            points = [
+                diagram.Point(*values, looks(results)[model])
+                for (_, model), values in rows.iterrows()
+            ]
+            spread = "SD of predictions / SD observed"
+            panels += [
+                Panel(
+                    partial(diagram.whole, points=points), spread, spread, case_title(results, case)
+                ),
+                Panel(
+                    partial(diagram.zoomed, points=points),
+                    spread,
+                    "Correlation",
+                    case_title(results, case, "the shaded sector"),
+                ),
+            ]
+        caption = (
+            f"Taylor diagram of {subset_phrase(subset)}, from medians over seeds. The open circle is the "
+            "observations, and dashed lines give the centred RMS difference in observed SDs. A model "
+            "with undefined correlation, or far off the scale, is not drawn."
+        )
+        if panels:
+            drawn = looks(results, dict.fromkeys(medians.index.get_level_values("model")))
+            yield Chart(f"taylor_{subset}", caption, panels, 2, 3.1, drawn)
+
+
+def leading_split(results: Results) -> tuple[list[Fit], str]:
+    """The shown models' fits to the median split of the best case, and that in words."""
+    case = results.leaders[0][0]
+    entries, remark = shown_entries(results)
+    fits = [fit for fit in results.median_split(case) if (case, fit.trial.model) in entries]
+    return (
+        fits,
+        f"{case_title(results, case, 'the median split')} (seed {fits[0].trial.seed}).{remark}",
+    )
+
+
+def series(results: Results) -> Iterator[Exhibit]:
+    fits, which = leading_split(results)
+    rows = np.flatnonzero(fits[0].rows("test"))
+    values = {"observed": results.observed[rows]} | {
+        fit.trial.model: fit.predicted[rows] for fit in fits
+    }
+    table = pd.DataFrame(
+        {
+            "sample": np.arange(1, len(rows) + 1),
+            "sheet row": np.array(results.table.sheet_rows)[rows],
+        }
+        | values
+    )
+    label = results.table.label(results.table.target)
+    yield Tabular(
+        "test_predictions", f"Observed and predicted {label} on the test rows of {which}", table
+    )
+    legend = {"observed": _OBSERVED} | looks(results, [fit.trial.model for fit in fits])
+    shown = table.head(_MOST_IN_A_SERIES)
+    lines = [
+        marks.Curve(shown["sample"].to_numpy(), shown[name].to_numpy(), look, markers=None)
+        for name, look in legend.items()
+    ]
+    panel = Panel(partial(marks.curves, lines=lines[::-1], whole_x=True), "Test sample", label)
+    yield Chart(
+        "test_predictions",
+        f"Observed and predicted values of {len(shown)} test rows, on {which}",
+        [panel],
+        height=2.8,
+        legend=legend,
+    )

@@ -1,0 +1,86 @@
+"""The settings behind a run, and what its paper leaves out or gets wrong."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from repro.analysis.results import Results
+from repro.config.typed import spelled
+from repro.metrics import METRICS
+from repro.report.exhibits import Exhibit, Tabular
+
+
+def assumptions(results: Results) -> Iterator[Exhibit]:
+    if (paper := results.study.paper) and paper.settings:
+        rows = [(s.name, s.value, "stated" if s.stated else "assumed") for s in paper.settings]
+        caption = "The paper's method as we read it: what it states, and what we had to assume."
+        if results.study.fair or results.study.departures:
+            caption += " This run departs from it; the methods below say what was run."
+        yield Tabular(
+            "assumptions", caption, pd.DataFrame(rows, columns=["setting", "value", "source"])
+        )
+
+
+def errata(results: Results) -> Iterator[Exhibit]:
+    if (paper := results.study.paper) and paper.errata:
+        table = pd.DataFrame(
+            [(e.found, e.handling) for e in paper.errata], columns=["in the paper", "what we do"]
+        )
+        yield Tabular(
+            "errata", "Where the paper contradicts itself. This audit needs no data.", table
+        )
+
+
+def failures(results: Results) -> Iterator[Exhibit]:
+    if results.failures:
+        table = pd.DataFrame(
+            [(fit.trial.name, fit.error) for fit in results.failures], columns=["trial", "cause"]
+        )
+        yield Tabular(
+            "failures", "Trials that failed. The other tables rest on the remaining seeds.", table
+        )
+
+
+def _in_words(settings: dict[str, Any]) -> str:
+    def value(setting: Any) -> str:
+        by_case = isinstance(setting, dict)
+        return (
+            " / ".join(f"{spelled(v)} in {case}" for case, v in setting.items())
+            if by_case
+            else spelled(setting)
+        )
+
+    return ", ".join(
+        f"{name} {value(setting)}" for name, setting in settings.items() if setting is not None
+    )
+
+
+def settings(results: Results) -> Iterator[Exhibit]:
+    study, rows = results.study, []
+    for name, model in study.models.items():
+        own = model.settings_in_use()
+        if (
+            study.selection
+            and study.selector
+            and study.selector.family == model.family
+            and not study.chooses_fold
+        ):
+            own[study.selection.what] = "as selected"
+        search = model.search | ({"iterations": None} if model.search.get("evaluations") else {})
+        rows.append((name, _in_words(own), model.optimizer or "", _in_words(search)))
+    table = pd.DataFrame(rows, columns=["model", "settings", "optimizer", "search"])
+    yield Tabular("settings", "Each model's settings in this run.", table)
+
+
+def definitions(results: Results) -> Iterator[Exhibit]:
+    table = pd.DataFrame(
+        [(name, METRICS[name].meaning) for name in results.study.metrics.names],
+        columns=["metric", "definition"],
+    )
+    caption = "The metrics, for observed o, predicted ŷ and error e = o − ŷ."
+    yield Tabular(
+        "metrics",
+        caption + " Relative errors skip rows observed as 0." * results.study.metrics.skip_zeros,
+        table,
+    )

@@ -1,0 +1,212 @@
+"""Scores, ranks and tests of the models."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from repro.analysis import scores
+from repro.analysis.comparison import BEST, RANDOM, comparisons
+from repro.analysis.results import ENTRY, Results, over_seeds
+from repro.report.analyses.panels import case_title, looks, model_bars
+from repro.report.exhibits import Chart, Exhibit, Panel, Tabular
+from repro.report.figures import marks
+from repro.report.text import (
+    counted,
+    in_units,
+    metric_label,
+    plus_minus,
+    scale_phrase,
+    subset_phrase,
+    tidy,
+)
+
+
+def _with_sd(results: Results, table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    joined = {
+        metric_label(results, n): [*map(plus_minus, table[n], table[f"{n}_sd"])] for n in names
+    }
+    return pd.DataFrame(joined, index=table.index).assign(seeds=table["seeds"])
+
+
+def main_table(results: Results) -> Tabular:
+    """Test RMSE with its spread, one score of fit and the total rank score; best first."""
+    metrics, keys = results.study.metrics, ["mean", "sd", "median", "won"]
+    errors = scores.spread(results, "test", ["RMSE"]).droplevel("metric")
+    fit = next((name for name in metrics.names if name in ("NS", "NE")), "R2")
+    fit = "R2" if "R2" in metrics.names and not results.study.fair else fit
+    totals = scores.total_score(scores.ranking(results)).query("subset == 'test'").set_index(ENTRY)
+    table = (
+        errors[keys]
+        .add_prefix("RMSE_")
+        .assign(
+            **{fit: over_seeds(results.scores([fit], "test"))[fit]},
+            total_score=totals["total_score"],
+            seeds=errors["seeds"],
+        )
+    )
+    table = table.loc[sorted(results.leaders, key=lambda entry: results.cases.index(entry[0]))]
+    view = pd.DataFrame(
+        {
+            metric_label(results, "RMSE"): [*map(plus_minus, table["RMSE_mean"], table["RMSE_sd"])],
+            "median": table["RMSE_median"],
+            "seeds won": [f"{share:.0%}" for share in table["RMSE_won"]],
+            fit: table[fit].map("{:z.4f}".format).replace("nan", "undefined"),
+            "rank score": table["total_score"],
+            "seeds": table["seeds"],
+        }
+    )
+    meaning = (
+        "R2 is squared correlation" if fit == "R2" else f"{fit} is the coefficient of determination"
+    )
+    caption = f"Test scores {scale_phrase(results)}: mean ± SD over {counted(results.study.seeds, 'seed')}. {meaning}."
+    return Tabular("summary", caption, table.reset_index(), tidy(results, view.reset_index()))
+
+
+def summary(results: Results) -> Iterator[Exhibit]:
+    yield main_table(results)
+
+
+def score_tables(results: Results) -> Iterator[Exhibit]:
+    metrics = results.study.metrics
+    remark = " R2 is squared correlation." * ("R2" in metrics.names)
+    caption = f"Mean and SD over seeds of every score, on both scales.{remark}"
+    yield Tabular("scores", caption, scores.scores(results), on_page=False)
+    for subset in metrics.subsets:
+        table = scores.mean_and_sd(results, subset)
+        view = tidy(results, _with_sd(results, table, metrics.names).reset_index())
+        caption = f"Scores on {subset_phrase(subset)}, {scale_phrase(results)}: mean ± SD over seeds.{remark}"
+        yield Tabular(f"scores_{subset}", caption, table.reset_index(), view)
+    caption = (
+        f"Spread of every score over seeds, {scale_phrase(results)}, and the share of seeds won."
+    )
+    yield Tabular("score_spread", caption, scores.score_spread(results), on_page=False)
+
+
+def rank_tables(results: Results) -> Iterator[Exhibit]:
+    ranks = scores.ranking(results)
+    totals = scores.total_score(ranks)
+    caption = (
+        "Rank score of each mean: the best of k models gets k, ties share, and undefined is last."
+    )
+    view = ranks.assign(total=totals["total_score"], rank=totals["rank"])
+    yield Tabular("ranking", caption, ranks, tidy(results, view))
+    yield Tabular("total_score", "Sum of the rank scores, and its rank.", totals, on_page=False)
+
+
+def top_three(results: Results) -> Iterator[Exhibit]:
+    table = scores.top_three(results)
+    places = table.assign(
+        text=[f"{m} ({v:.4g})" for m, v in zip(table["model"], table["value"], strict=True)]
+    )
+    keys = ["case", "subset", "metric"]
+    view = (
+        places.groupby(keys, sort=False)["text"].agg(", ".join).rename("best first").reset_index()
+    )
+    yield Tabular(
+        "top_three",
+        f"The three best models by mean R2 and RMSE, {scale_phrase(results)}.",
+        table,
+        tidy(results, view),
+    )
+
+
+def accuracy(results: Results) -> Iterator[Exhibit]:
+    rule = "a score as a percentage of its ideal, and an error as 100(1 − |error|), on the normalised target"
+    tables = {}
+    for subset in ("train", "test"):
+        tables[subset] = table = over_seeds(
+            scores.accuracy(results, results.study.metrics.names, subset)
+        )
+        ends = (max(0.0, table.min().min()), 100.0)
+        panels = [
+            Panel(
+                partial(marks.heat_map, table=table.xs(case), label="Accuracy (%)", ends=ends),
+                title=case_title(results, case),
+            )
+            for case in results.cases
+        ]
+        caption = f"Index scoring on {subset_phrase(subset)}: {rule}."
+        yield Chart(
+            f"accuracy_{subset}",
+            caption,
+            panels,
+            1,
+            marks.rows_height(len(results.study.models)) - 0.2,
+        )
+    whole = pd.concat(tables, names=["subset"]).reorder_levels([*ENTRY, "subset"]).reset_index()
+    yield Tabular("accuracy", f"Accuracy (%): {rule}.", whole, on_page=False)
+
+
+def performance_score(results: Results) -> Iterator[Exhibit]:
+    values = scores.performance_score(results)
+    table = pd.DataFrame({"PS": over_seeds(values), "PS_sd": over_seeds(values, "std")})
+    table["rank"] = table.groupby("case")["PS"].rank(
+        method="min", ascending=False, na_option="bottom"
+    )
+    caption = "Performance score, ideally 1: PFI over all rows, divided by AdjR2/R2 summed over training and test."
+    yield Tabular(
+        "performance_score", caption, table.reset_index(), tidy(results, table.reset_index())
+    )
+    yield model_bars(
+        results,
+        "performance_score",
+        "Performance score: mean and SD over seeds.",
+        "PS",
+        table["PS"],
+        table["PS_sd"],
+    )
+
+
+def wcb(results: Results) -> Iterator[Exhibit]:
+    table = scores.wcb(results)
+    view = table[table["scale"] == results.study.metrics.scale].drop(columns="scale")
+    caption = (
+        f"Uncertainty of the mean absolute test error, {scale_phrase(results)}. WCB is the width of "
+        "the MAE's 95% confidence interval, lb to ub; it is not a band that holds 95% of errors."
+    )
+    yield Tabular(
+        "wcb", caption, table, tidy(results, view), on_page="uncertainty" in results.study.analyses
+    )
+
+
+def uncertainty(results: Results) -> Iterator[Exhibit]:
+    scale = results.study.metrics.scale
+    table = scores.wcb(results).set_index(["scale", *ENTRY]).xs(scale)
+    errors = model_bars(
+        results, "", "", in_units(results, "MAE ± ME", scale), table["MAE"], table["ME"]
+    )
+    widths = model_bars(results, "", "", in_units(results, "WCB", scale), table["WCB"])
+    caption = "Mean absolute test error with its 95% margin, and the width of that interval."
+    columns = max(2, min(3, len(errors.panels)))
+    yield Chart("uncertainty", caption, errors.panels + widths.panels, columns, errors.height)
+
+
+def comparison(results: Results) -> Iterator[Exhibit]:
+    if not results.study.fair or (table := comparisons(results)).empty:
+        return
+    label = in_units(results, "Difference in test RMSE")
+    caption = (
+        f"{label}: the model's less the other's, with its 95% interval. The interval is for one "
+        "comparison; the outcome follows the p-value after Holm's adjustment within each question."
+    )
+    view = table.assign(**{p: table[p].map(_p_value) for p in ("p", "p_holm")})
+    yield Tabular("comparison", caption, table, tidy(results, view), blank="")
+    panels = []
+    for (case, question), rows in table[table["question"].isin([BEST, RANDOM])].groupby(
+        ["case", "question"], sort=False
+    ):
+        ends = rows.set_index("model").rename(columns={"difference": "middle"})[
+            ["middle", "low", "high"]
+        ]
+        draw = partial(
+            marks.intervals, table=ends, styles=[*looks(results, ends.index).values()], line_at=0
+        )
+        against = rows["against"].iloc[0] if question == BEST else RANDOM
+        panels.append(Panel(draw, label, title=case_title(results, case, f"against {against}")))
+    caption = "Differences in test RMSE with 95% intervals that allow for shared rows. Right of 0 is worse."
+    yield Chart("comparison", caption, panels, 2, marks.rows_height(len(results.study.models)))
+
+
+def _p_value(p: float) -> str:
+    return "" if pd.isna(p) else "<0.001" if p < 0.001 else f"{p:.3f}"

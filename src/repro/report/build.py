@@ -1,0 +1,131 @@
+"""Everything that is made from a run folder's trials. Nothing here fits a model."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from repro.analysis.results import Results
+from repro.config.schema import Figures, Study
+from repro.data.table import Table
+from repro.report import conclusion
+from repro.report.analyses import exhibits
+from repro.report.exhibits import Chart, Exhibit, Tabular
+from repro.report.figures.render import Rendered, render
+from repro.report.methods import methods
+from repro.report.writers.delimited import convergence_csv, predictions_csv, table_csv
+from repro.report.writers.latex import latex
+from repro.report.writers.page import page
+from repro.report.writers.workbook import Worksheet, workbook
+from repro.study.folder import RunFolder
+from repro.study.storage import write_atomically
+from repro.study.workers import Workers
+
+STAND_IN_CAPTION = (
+    " Synthetic stand-in data, not a real material; supply the real table with dataset.path=FILE."
+)
+RAW_FILES = {"predictions.csv": predictions_csv, "convergence.csv": convergence_csv}
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What the console says at the end of a run."""
+
+    headlines: list[conclusion.Headline]
+    conclusion: list[str]
+    main_table: Tabular
+
+
+def tables_of(sections: dict[str, list[Exhibit]]) -> dict[str, Tabular]:
+    return {e.name: e for section in sections.values() for e in section if isinstance(e, Tabular)}
+
+
+def write_tables(path: Path, tables: Iterable[Tabular], synthetic: bool) -> list[str]:
+    files: dict[str, str | bytes] = {}
+    sheets = {}
+    for table in tables:
+        caption = table.caption + STAND_IN_CAPTION * synthetic
+        files[f"tables/{table.name}.csv"] = table_csv(table.frame)
+        files[f"tables/{table.name}.tex"] = latex(table, caption)
+        sheets[table.name] = Worksheet(table.frame, caption, table.blank)
+    files["tables.xlsx"] = workbook(sheets)
+    for name, content in files.items():
+        write_atomically(path / name, content)
+    return list(files)
+
+
+def write_figure(path: Path, figure: Rendered) -> list[str]:
+    names = [f"figures/{figure.name}.{kind}" for kind in figure.files]
+    for name, content in zip(names, figure.files.values(), strict=True):
+        write_atomically(path / name, content)
+    return names
+
+
+def data_facts(study: Study, table: Table) -> list[tuple[str, str]]:
+    groups = f"{len(set(table.groups)):,} groups: {table.grouping}"
+    if study.split.kind == "column":
+        groups += f"; the table marks {len(table.test_rows or []):,} test rows"
+    return [
+        ("Target", f"{table.label(table.target)}, in {len(table):,} rows"),
+        (
+            "Inputs",
+            "; ".join(
+                name if name in table.numeric_inputs else f"{name} (categories)"
+                for name in table.inputs
+            ),
+        ),
+        ("Grouping", groups if study.split.grouped else "none: rows are split one by one"),
+        *(("Note", note) for note in table.notes),
+    ]
+
+
+def write_report(
+    folder: RunFolder, settings: Figures, workers: Workers, drawn: Callable[[int, int], None]
+) -> Summary:
+    """`drawn` is told how many figures are done, and of how many."""
+    results, study = Results.of(folder), folder.study
+    synthetic = study.provenance == "synthetic"
+    sections = exhibits(results)
+    tables = tables_of(sections)
+    charts = [e for section in sections.values() for e in section if isinstance(e, Chart)]
+    charts.sort(key=lambda chart: -len(chart.panels))  # the slowest first, so that no worker idles
+    written = write_tables(folder.path, tables.values(), synthetic)
+    for name, lines in RAW_FILES.items():
+        write_atomically(folder.path / name, lines(results))
+
+    previews: dict[str, bytes] = {}
+
+    def receive(figure: Rendered) -> None:
+        written.extend(write_figure(folder.path, figure))
+        previews[figure.name] = figure.preview
+        drawn(len(previews), len(charts))
+
+    workers.each([partial(render, chart, settings, synthetic) for chart in charts], receive)
+
+    summary = Summary(
+        conclusion.headlines(tables["claims"].frame),
+        conclusion.conclusion(results),
+        tables["summary"],
+    )
+    text, references = methods(results, folder.manifest["versions"])
+    html = page(
+        sections,
+        previews,
+        title=study.paper.title
+        if study.paper
+        else f"Models of {results.table.target} in {study.name}",
+        subtitle=f"{study.paper.citation if study.paper else ''} Run on {folder.manifest['started'][:10]} under the {study.protocol} protocol.",
+        provenance=conclusion.provenance(study),
+        headlines=summary.headlines,
+        conclusion=summary.conclusion,
+        data_facts=data_facts(study, results.table),
+        methods=text,
+        references=references,
+        command=study.command,
+        checksum=folder.manifest["data"]["sha256"],
+        caption_suffix=STAND_IN_CAPTION * synthetic,
+        figure_pixels=round(125 * settings.width),
+    )
+    write_atomically(folder.path / "report.html", html)
+    folder.record([*written, *RAW_FILES, "report.html"], finished=True)
+    return summary

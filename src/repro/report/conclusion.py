@@ -1,0 +1,126 @@
+"""What a run found, in plain words."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from repro.analysis import scores
+from repro.analysis.claims import NOT_COMPARABLE
+from repro.analysis.comparison import BEST, MEAN, RANDOM, comparisons
+from repro.analysis.results import Results, over_seeds
+from repro.analysis.significance import FEWEST_SEEDS
+from repro.config.schema import Study
+from repro.report.text import counted, listing, number, target_unit
+from repro.study.folder import STAND_IN_NOTICE
+
+
+@dataclass(frozen=True)
+class Headline:
+    claim: str
+    verdict: str
+    detail: str
+
+
+def headlines(claims: pd.DataFrame) -> list[Headline]:
+    found = []
+    for row in claims[claims["headline"].notna()].itertuples():
+        parts = [
+            row.evidence,
+            row.reason if row.verdict == NOT_COMPARABLE or "fewer" in row.reason else "",
+        ]
+        if row.verdict.startswith(("differs", "contradicted")) and row.assumed:
+            parts.append(f"this rests on our assumed {listing(row.assumed.split('; '))}")
+        detail = " ".join(f"{part[0].upper()}{part[1:]}." for part in parts if part)
+        found.append(Headline(row.headline, row.verdict, detail))
+    return found
+
+
+def provenance(study: Study) -> str:
+    if study.provenance == "synthetic":
+        return STAND_IN_NOTICE
+    source = study.dataset.about or study.dataset.path
+    if study.provenance == "original":
+        return f"The paper's original data: {source}."
+    whose = "Your table" if study.provenance == "user" else "Real data"
+    return f"{whose}: {source}." + (
+        f" It is {study.data_departure}." if study.data_departure else ""
+    )
+
+
+def conclusion(results: Results) -> list[str]:
+    best, errors = results.leaders[0], over_seeds(results.test_rmse)
+    seeds = counted(int(scores.seed_counts(results)[best]), "seed")
+    role = "has a mean test RMSE of" if len(errors) == 1 else "has the lowest mean test RMSE:"
+    case = f" with the inputs of {best[0]}" * (len(results.study.cases) > 1)
+    said = [f"{best[1]}{case} {role} {_amount(results, errors[best])} over {seeds}."]
+    if results.study.fair:
+        table = comparisons(results)
+        said += _tested(results, table[table["case"] == best[0]])
+    elif len(errors) > 1:
+        said.append(
+            "This is the published protocol, which can flatter test scores; protocol=fair tests the differences."
+        )
+    if results.failures:
+        said.append(
+            f"{counted(len(results.failures), 'trial')} failed, so some numbers rest on fewer seeds."
+        )
+    return said
+
+
+def _amount(results: Results, value: float) -> str:
+    return f"{number(value, 3)} {target_unit(results)}".strip()
+
+
+def _tested(results: Results, table: pd.DataFrame) -> list[str]:
+    if table.empty:
+        return []
+    rivals, against_mean, against_random = (
+        table[table["question"] == q] for q in (BEST, MEAN, RANDOM)
+    )
+    runner_up = rivals.iloc[0]
+    lead = f"It leads {runner_up['model']} by {_amount(results, runner_up['difference'])}"
+    if table["p"].isna().all():
+        few = "seeds" if results.study.seeds < FEWEST_SEEDS or results.failures else "test groups"
+        return [f"{lead}. With fewer than {FEWEST_SEEDS} {few}, no difference can be tested."]
+
+    said = [
+        f"{lead} (95% interval {number(runner_up['low'], 2)} to {number(runner_up['high'], 2)})."
+    ]
+    level = rivals.loc[rivals["outcome"] != "worse", "model"]
+    if level.empty:
+        said.append(
+            "It is better than every other model, after allowing for shared rows and many comparisons."
+        )
+    else:
+        others = " The others are worse." * (len(level) < len(rivals))
+        said.append(f"{listing(level)} cannot be told from it.{others}")
+    if len(against_mean) and not (against_mean["outcome"] == "better").any():
+        said.insert(
+            0,
+            "Nothing beats predicting the mean: this run finds no sign that the inputs predict the target.",
+        )
+    if len(against_random):
+        winners = against_random[against_random["outcome"] == "better"]
+        gains = [
+            f"{row.model} by {_amount(results, -row.difference)}" for row in winners.itertuples()
+        ]
+        said.append(
+            f"Random search on the same budget was beaten: {listing(gains)}."
+            if gains
+            else "No swarm or evolutionary optimizer beat random search on the same budget."
+        )
+    return said + _proposed(results, rivals)
+
+
+def _proposed(results: Results, rivals: pd.DataFrame) -> list[str]:
+    name = results.study.paper and results.study.paper.proposes
+    if name == results.leaders[0][1]:
+        return [f"The paper's winner, {name}, stays in the lead."]
+    for row in rivals[rivals["model"] == name].itertuples():
+        gap = _amount(results, row.difference)
+        if row.outcome == "worse":
+            return [
+                f"The paper's winner, {name}, does not survive: it is {gap} worse than {row.against}."
+            ]
+        return [f"The paper's winner, {name}, is {gap} behind {row.against}, which may be chance."]
+    return []

@@ -1,0 +1,53 @@
+"""What an analysis hands to the report: tables, and figures described by their panels."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Tabular:
+    """`frame` goes to CSV and xlsx in full; LaTeX and the page show `view`, if there is one."""
+
+    name: str
+    caption: str
+    frame: pd.DataFrame
+    view: pd.DataFrame | None = None
+    on_page: bool = True
+    blank: str = "undefined"  # what a missing number is shown as
+
+    @property
+    def shown(self) -> pd.DataFrame:
+        return self.frame if self.view is None else self.view
+
+
+@dataclass(frozen=True)
+class Style:
+    colour: str
+    marker: str
+    line: Any = "-"
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """`draw` takes the axes, and carries only this panel's numbers to the worker that draws it."""
+
+    draw: Callable[[Any], None]
+    x: str = ""
+    y: str = ""
+    title: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    name: str
+    caption: str
+    panels: list[Panel]
+    columns: int = 3
+    height: float | None = None  # of one row of panels, in inches at the usual width
+    legend: dict[str, Style] = field(default_factory=dict)
+
+
+Exhibit = Tabular | Chart

@@ -1,0 +1,277 @@
+"""Marks on one pair of axes. They take plain numbers and know nothing of studies."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from repro.report.exhibits import Style
+from repro.report.figures.styles import FAINT, INK, PLAIN
+
+_MANY_POINTS = 2000  # beyond this, points are stored as pixels even in a PDF
+_MOST_NUMBERED_CELLS = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    x: Any
+    y: Any
+    style: Style = PLAIN
+    band: tuple[Any, Any] | None = None
+    markers: int | None = 0  # how many to spread along it; None marks every point
+
+
+def wrapped(labels: Sequence[Any], width: int = 24) -> list[str]:
+    return [
+        "\n".join(textwrap.wrap(str(label), width, max_lines=3, placeholder="…"))
+        for label in labels
+    ]
+
+
+def curves(
+    ax: Any,
+    lines: list[Curve],
+    log_x: bool = False,
+    log_y: bool = False,
+    zero: bool = False,
+    whole_x: bool = False,
+) -> None:
+    for k, line in enumerate(lines):
+        spacing = (
+            (0.9 * (k + 0.5) / len(lines) / line.markers, 1.2 / line.markers)
+            if line.markers
+            else None
+        )
+        marker = None if line.markers == 0 else line.style.marker
+        ax.plot(
+            line.x,
+            line.y,
+            color=line.style.colour,
+            ls=line.style.line,
+            marker=marker,
+            markevery=spacing,
+        )
+        if line.band is not None:
+            ax.fill_between(line.x, *line.band, color=line.style.colour, alpha=0.18, lw=0)
+    if whole_x:
+        ax.locator_params(axis="x", integer=True)
+    if zero:
+        ax.axhline(0, color=INK, lw=0.6, zorder=1)
+    if log_x:
+        log_axis(ax, "x")
+    if log_y:
+        log_axis(ax, "y")
+
+
+def log_axis(ax: Any, which: str) -> None:
+    """Plain numbers at the ticks: the usual powers of ten need maths text, which is turned off."""
+    from matplotlib import ticker
+
+    ax.set(**{f"{which}scale": "log"})
+    axis = getattr(ax, f"{which}axis")
+    decades = np.ptp(np.log10(axis.get_view_interval()))
+    dense = (which == "y" and decades < 2.5) or decades < 1.5
+    axis.set_major_locator(
+        ticker.LogLocator(subs=(1, 2, 5) if dense else (1,), numticks=12 if dense else 6)
+    )
+    axis.set_major_formatter(ticker.FormatStrFormatter("%g"))
+    axis.set_minor_formatter(ticker.NullFormatter())
+
+
+def rows_height(count: int) -> float:
+    """Inches for a sideways chart with this many rows."""
+    return 0.8 + 0.19 * count
+
+
+def rows_of(ax: Any, labels: Sequence[Any]) -> None:
+    """Name the rows of a sideways chart, first at the top."""
+    ax.set_yticks(range(len(labels)), wrapped(labels, 36))
+    ax.set_ylim(len(labels) - 0.4, -0.6)
+    ax.tick_params(axis="y", length=0)
+    ax.grid(axis="x", color="#E8E8E8", lw=0.5)
+
+
+def bars(
+    ax: Any,
+    values: pd.Series,
+    styles: list[Style] | None = None,
+    errors: Any = None,
+    digits: int = 3,
+) -> None:
+    colours = [style.colour for style in styles] if styles else PLAIN.colour
+    drawn = ax.barh(
+        range(len(values)), values.fillna(0), 0.7, color=colours, xerr=errors, error_kw={"lw": 0.7}
+    )
+    labels = [
+        "undefined" if np.isnan(value) else f"{float(f'{value:.{digits}g}'):g}" for value in values
+    ]
+    for label in ax.bar_label(drawn, labels, padding=2, fontsize="small"):
+        label.set_clip_on(False)
+    rows_of(ax, list(values.index))
+    low, high = ax.get_xlim()
+    ax.set_xlim(low - 0.3 * (high - low) * bool((values < 0).any()), high + 0.25 * (high - low))
+
+
+def intervals(
+    ax: Any, table: pd.DataFrame, styles: list[Style], line_at: float | None = None
+) -> None:
+    """`middle`, `low` and `high` for each row, and a cross at `mark` where there is one."""
+    for k, (row, style) in enumerate(zip(table.itertuples(), styles, strict=True)):
+        ax.plot([row.low, row.high], [k, k], color=style.colour, lw=1.6, solid_capstyle="butt")
+        ax.plot(row.middle, k, style.marker, color=style.colour, ms=5)
+    if "mark" in table:
+        ax.plot(table["mark"], range(len(table)), "x", color=INK, ms=5, mew=1.1, mec=INK)
+    if line_at is not None:
+        ax.axvline(line_at, color=INK, lw=0.6, zorder=1)
+    rows_of(ax, list(table.index))
+    values = table.to_numpy(float)
+    if np.nanmin(values) > 0 and np.nanmax(values) > 50 * np.nanmin(values) and line_at is None:
+        log_axis(ax, "x")
+
+
+def boxes(ax: Any, samples: dict[str, np.ndarray], styles: list[Style] | None = None) -> None:
+    drawn = ax.boxplot(
+        [values[np.isfinite(values)] for values in samples.values()],
+        positions=range(len(samples)),
+        widths=0.6,
+        orientation="horizontal",
+        patch_artist=True,
+        medianprops={"color": INK},
+        flierprops={"markersize": 2.5, "markeredgewidth": 0.5},
+    )
+    for box, style in zip(drawn["boxes"], styles or [PLAIN] * len(samples), strict=True):
+        box.set(facecolor=(style.colour, 0.55), linewidth=0.7)
+    rows_of(ax, list(samples))
+
+
+def histogram(
+    ax: Any, values: np.ndarray, style: Style = PLAIN, normal: bool = False, note: str = ""
+) -> None:
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return corner_note(ax, "undefined")
+    bins = int(np.clip(np.sqrt(len(values)), 6, 24))
+    ends = (
+        None if np.ptp(values) > 1e-9 * np.abs(values).max() else (values[0] - 0.5, values[0] + 0.5)
+    )
+    counts, edges = np.histogram(values, bins, ends)
+    ax.stairs(counts, edges, fill=True, color=style.colour, alpha=0.85)
+    ax.vlines(edges[1:-1], 0, np.minimum(counts[1:], counts[:-1]), color="white", lw=0.5)
+    if normal and ends is None:
+        x, sd = np.linspace(edges[0], edges[-1], 100), values.std(ddof=1)
+        density = np.exp(-(((x - values.mean()) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
+        ax.plot(x, density * len(values) * (edges[1] - edges[0]), color=INK, lw=1)
+    ax.locator_params(axis="y", integer=True)
+    if note:
+        ax.set_ylim(0, ax.get_ylim()[1] * (1.05 + 0.14 * len(note.splitlines())))
+        corner_note(ax, note)
+
+
+def corner_note(ax: Any, note: str) -> None:
+    ax.text(0.04, 0.97, note, transform=ax.transAxes, va="top", fontsize="small")
+
+
+def agreement(
+    ax: Any, observed: np.ndarray, predicted: np.ndarray, style: Style, note: str
+) -> None:
+    """Predicted against observed, on equal axes, with the line of equality."""
+    low, high = min(observed.min(), predicted.min()), max(observed.max(), predicted.max())
+    ends = (low - 0.05 * (high - low), high + 0.1 * (high - low))
+    ax.plot(ends, ends, color=FAINT, lw=0.8, zorder=1)
+    many = len(observed) > _MANY_POINTS
+    size = 4 if len(observed) < 100 else 2.8
+    ax.plot(
+        observed,
+        predicted,
+        style.marker,
+        color=style.colour,
+        ms=size,
+        alpha=0.75,
+        mew=0,
+        rasterized=many,
+    )
+    ax.set(xlim=ends, ylim=ends, box_aspect=1)
+    corner_note(ax, note)
+
+
+def density(ax: Any, x: np.ndarray, y: np.ndarray) -> None:
+    """A scatter whose points are brighter where more of them lie together."""
+    from scipy.ndimage import gaussian_filter
+
+    x, y = x[np.isfinite(x)], y[np.isfinite(x)]
+    cells = [np.clip((40 * values).astype(int), 0, 39) for values in (x, y)]
+    counts = np.zeros((40, 40))
+    np.add.at(counts, tuple(cells), 1)
+    crowding = gaussian_filter(counts, 2)[tuple(cells)]
+    order = np.argsort(crowding)
+    ax.scatter(
+        x[order], y[order], 4, crowding[order], cmap="viridis", linewidths=0, rasterized=True
+    )
+
+
+def heat_map(
+    ax: Any,
+    table: pd.DataFrame,
+    label: str,
+    pattern: str = "{:.2f}",
+    colours: str = "cividis",
+    ends: tuple[float | None, float | None] = (None, None),
+) -> None:
+    values = table.to_numpy(float)
+    mesh = ax.pcolormesh(
+        values, cmap=colours, vmin=ends[0], vmax=ends[1], edgecolors="white", linewidth=0.4
+    )
+    if label:
+        ax.figure.colorbar(mesh, ax=ax, label=label, aspect=30, pad=0.02).outline.set_visible(False)
+    cell_points = 0.62 * 72 * ax.figure.get_figwidth() / ax.get_gridspec().ncols / table.shape[1]
+    texts = [["–" if np.isnan(value) else pattern.format(value) for value in row] for row in values]
+    size = min(7, 1.55 * cell_points / max(len(text) for row in texts for text in row))
+    if values.size <= _MOST_NUMBERED_CELLS and size >= 3.5:
+        light = mesh.to_rgba(values)[..., :3] @ [0.3, 0.59, 0.11] > 0.5
+        for (row, column), value in np.ndenumerate(values):
+            colour = INK if light[row, column] or np.isnan(value) else "white"
+            where = (column + 0.5, row + 0.5)
+            ax.text(
+                *where,
+                texts[row][column],
+                ha="center",
+                va="center",
+                size=size,
+                color=colour,
+                in_layout=False,
+            )
+    crowded = max(len(str(name)) for name in table.columns) * 4.6 > cell_points
+    short = [
+        [
+            textwrap.shorten(str(name), 30, placeholder="…") if " " in str(name) else str(name)[:30]
+            for name in names
+        ]
+        for names in (table.columns, table.index)
+    ]
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    ax.set_xticks(np.arange(table.shape[1]) + 0.5, short[0], **slant)
+    ax.set_yticks(np.arange(table.shape[0]) + 0.5, short[1])
+    ax.invert_yaxis()
+    ax.tick_params(length=0, labelsize=min(7, 0.8 * cell_points))
+    ax.spines[:].set_visible(False)
+
+
+def swarm(ax: Any, effects: pd.DataFrame, values: pd.DataFrame) -> None:
+    """Each row's effect for each input, coloured by where its value lies in the input's range."""
+    jitter = np.random.default_rng(0).uniform(-0.3, 0.3, effects.shape)
+    points = ax.scatter(
+        effects.to_numpy(),
+        jitter + np.arange(effects.shape[1]),
+        7,
+        values.fillna(0.5).to_numpy(),
+        cmap="viridis",
+        vmin=0,
+        vmax=1,
+        linewidths=0,
+    )
+    ax.figure.colorbar(points, ax=ax, label="Input, from least (0) to greatest (1)", aspect=30)
+    ax.axvline(0, color=INK, lw=0.6, zorder=0)
+    rows_of(ax, list(effects.columns))

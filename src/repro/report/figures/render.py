@@ -1,0 +1,146 @@
+"""A chart's panels laid out on a page, and that page as the bytes of each file format."""
+
+import io
+import string
+import textwrap
+import warnings
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from repro.config.schema import Figures
+from repro.report.exhibits import Chart
+from repro.report.figures.styles import INK
+
+_USUAL_WIDTH = 7.2
+_PREVIEW_PIXELS = 1500
+_STAND_IN = (
+    "Synthetic stand-in data, not a real material. Supply the real table with dataset.path=FILE."
+)
+# For scripts that DejaVu lacks; each is used only if it is installed.
+_WIDER_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "Microsoft YaHei",
+    "PingFang SC",
+    "Arial Unicode MS",
+)
+_STYLE = {
+    "font.size": 7.5,
+    "axes.titlesize": 8,
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-5, 6),
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 3.5,
+    "text.color": INK,
+    "text.parse_math": False,  # a column may be called $x_1
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "svg.hashsalt": "repro",
+}
+
+
+@dataclass(frozen=True)
+class Rendered:
+    name: str
+    files: dict[str, bytes]  # by format
+    preview: bytes  # a PNG for the report page
+
+
+def render(chart: Chart, settings: Figures, synthetic: bool) -> Rendered:
+    from matplotlib import style  # only the processes that draw pay for the import
+    from PIL import Image
+
+    with style.context(["default", _STYLE, {"font.family": _fonts()}]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = lay_out(chart, settings, synthetic)
+        figure.canvas.draw()
+        figure.set_layout_engine("none")
+        image = Image.frombuffer(
+            "RGBA", figure.canvas.get_width_height(), figure.canvas.buffer_rgba()
+        ).convert("RGB")
+        files = {}
+        for kind in settings.formats:
+            file = io.BytesIO()
+            if kind in ("png", "tiff"):
+                packing = {"compress_level": 3} if kind == "png" else {"compression": "tiff_lzw"}
+                image.save(file, kind, dpi=(settings.dpi,) * 2, **packing)
+            else:
+                undated = {"CreationDate": None} if kind == "pdf" else {"Date": None}
+                figure.savefig(file, format=kind, metadata=undated)
+            files[kind] = file.getvalue()
+    preview = io.BytesIO()
+    small = image.reduce(-(-image.width // _PREVIEW_PIXELS))
+    small.save(preview, "png", compress_level=3)
+    return Rendered(chart.name, files, preview.getvalue())
+
+
+@cache
+def _fonts() -> list[str]:
+    from matplotlib import font_manager
+
+    installed = set(font_manager.get_font_names())
+    return ["DejaVu Sans", *(name for name in _WIDER_FONTS if name in installed)]
+
+
+def lay_out(chart: Chart, settings: Figures, synthetic: bool) -> Any:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
+
+    # A narrow figure stacks its panels, and keeps its lettering at a size that can be read.
+    most = max(1, round(chart.columns * min(1, settings.width / _USUAL_WIDTH)))
+    columns = min(most, len(chart.panels))
+    rows = -(-len(chart.panels) // columns)
+    panel_width = settings.width / columns
+    longest = max(map(len, chart.legend), default=1)
+    legend_columns = max(1, min(len(chart.legend), int(settings.width / (0.55 + 0.068 * longest))))
+    extra = 0.17 * -(-len(chart.legend) // legend_columns) + 0.2 * synthetic
+    panel_height = chart.height or min(0.85 * panel_width, 3.2)
+    figure = Figure(
+        (settings.width, rows * panel_height + extra), settings.dpi, layout="constrained"
+    )
+    FigureCanvasAgg(figure)
+    grid = figure.add_gridspec(rows, columns)
+    for k, panel in enumerate(chart.panels):
+        ax = figure.add_subplot(grid[k // columns, k % columns])
+        ax.locator_params(nbins=4 if panel_width < 2.6 else 6)
+        panel.draw(ax)
+        letter = f"({_letter(k)}) " if len(chart.panels) > 1 else ""
+        ax.set_title(
+            _fitted(letter + panel.title, panel_width * 0.85), pad=14 if ax.get_aspect() == 1 else 4
+        )
+        ax.set_xlabel(_fitted(panel.x, panel_width * 0.9))
+        ax.set_ylabel(_fitted(panel.y, panel_height * 0.9))
+    if chart.legend:
+        handles = [
+            Line2D([], [], color=look.colour, marker=look.marker, ls=look.line, ms=5)
+            for look in chart.legend.values()
+        ]
+        figure.legend(
+            handles,
+            list(chart.legend),
+            loc="outside lower center",
+            ncols=legend_columns,
+            frameon=False,
+        )
+    if synthetic:
+        figure.suptitle(_fitted(_STAND_IN, settings.width), size=7, color="#A33A00")
+    return figure
+
+
+def _letter(number: int) -> str:
+    return string.ascii_lowercase[number % 26] * (1 + number // 26)
+
+
+def _fitted(text: str, inches: float) -> str:
+    return "\n".join(textwrap.wrap(text, max(12, int(16 * inches)), max_lines=3, placeholder="…"))

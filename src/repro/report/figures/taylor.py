@@ -1,0 +1,139 @@
+"""Taylor diagrams (Taylor 2001), with spreads in units of the observed standard deviation."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from repro.report.exhibits import Style
+from repro.report.figures.styles import FAINT, INK
+
+_CORRELATIONS = (0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99)
+_DISTANCE = "#8A6D3B"
+_FARTHEST = 2.5
+
+
+@dataclass(frozen=True)
+class Point:
+    spread: float
+    correlation: float
+    style: Style
+
+
+def _position(spread: Any, correlation: Any) -> tuple[Any, Any]:
+    return spread * correlation, spread * np.sqrt(1 - np.square(correlation))
+
+
+def _distance(spread: Any, correlation: Any) -> Any:
+    """The centred RMS difference, by the law of cosines."""
+    return np.sqrt(np.maximum(spread**2 + 1 - 2 * spread * correlation, 0))
+
+
+def window(points: list[Point]) -> tuple[np.ndarray, np.ndarray]:
+    """The ranges of spread and correlation around the bunch; stragglers stay outside."""
+    values = np.array([(point.spread, point.correlation) for point in points])
+    places = np.column_stack(_position(*values.T))
+    apart = np.hypot(*(places - np.median(places, axis=0)).T)
+    bunch = values[apart <= max(4 * np.median(apart), 0.02)]
+    margin = np.maximum(
+        0.18 * np.ptp(bunch, axis=0), [0.004, 0.05 * (1 - bunch[:, 1].max()) + 1e-5]
+    )
+    low, high = bunch.min(axis=0) - margin, bunch.max(axis=0) + margin
+    return np.maximum([low[0], high[0]], 0), np.clip([low[1], high[1]], -1, 1)
+
+
+def _mark(ax: Any, x: float, y: float, style: Style, size: float) -> None:
+    ax.plot(x, y, style.marker, color=style.colour, ms=size, mec="white", mew=0.4, zorder=5)
+
+
+def whole(ax: Any, points: list[Point]) -> None:
+    radius = min(max(1.25, 1.08 * max(point.spread for point in points)), _FARTHEST)
+    both_sides = min(point.correlation for point in points) < 0
+    rays = (-0.99, -0.9, -0.6, -0.3, 0, 0.3, 0.6, 0.9, 0.99) if both_sides else _CORRELATIONS
+    angles = np.linspace(0, np.pi if both_sides else np.pi / 2, 120)
+    for spread, colour in ((1, FAINT), (radius, INK)):
+        ax.plot(
+            spread * np.cos(angles), spread * np.sin(angles), color=colour, lw=0.7, clip_on=False
+        )
+    for correlation in rays:
+        x, y = _position(radius, correlation)
+        ax.plot([0, x], [0, y], color=FAINT, lw=0.5, ls=":")
+        offset = _position(10, correlation)
+        ax.annotate(
+            f"{correlation:g}",
+            (x, y),
+            offset,
+            textcoords="offset points",
+            ha="center",
+            va="center",
+            size="small",
+        )
+    title_at = 0.0 if both_sides else 0.71
+    ax.annotate(
+        "Correlation",
+        _position(radius, title_at),
+        _position(23, title_at),
+        textcoords="offset points",
+        ha="center",
+        va="center",
+        rotation=-np.degrees(np.arcsin(title_at)),
+    )
+    half_turn = np.linspace(0, np.pi, 120)
+    for distance in (0.25, 0.5, 0.75) if radius < 1.6 and not both_sides else (0.5, 1.0):
+        x, y = 1 + distance * np.cos(half_turn), distance * np.sin(half_turn)
+        ax.plot(np.where(np.hypot(x, y) <= radius, x, np.nan), y, color=_DISTANCE, lw=0.5, ls="--")
+        ax.annotate(
+            f"{distance:g}",
+            (1 - distance, 0),
+            (1, 2),
+            textcoords="offset points",
+            color=_DISTANCE,
+            size="x-small",
+        )
+
+    spreads, correlations = window(points)
+    arc = np.linspace(*correlations, 30)
+    outline = np.hstack([_position(spreads[0], arc), _position(spreads[1], arc[::-1])])
+    ax.fill(*outline, facecolor="#EEEEEE", edgecolor=INK, lw=0.5, zorder=0)
+    ax.plot(1, 0, "o", mfc="white", mec=INK, mew=1, ms=5, clip_on=False, zorder=6)
+    for point in points:
+        if point.spread <= radius:
+            _mark(ax, *_position(point.spread, point.correlation), point.style, 5)
+    ax.set(xlim=(-radius * both_sides, radius), ylim=(0, radius), aspect="equal")
+    ax.spines["left"].set_visible(not both_sides)
+    ticks = np.arange(0, radius - 0.1, 0.5)
+    ax.set(xticks=ticks, yticks=[] if both_sides else ticks)
+
+
+def zoomed(ax: Any, points: list[Point]) -> None:
+    """The shaded sector unrolled onto straight axes, where each position can be read off."""
+    spreads, correlations = window(points)
+    x, y = np.meshgrid(np.linspace(*spreads, 60), np.linspace(*correlations, 60))
+    lines = ax.contour(
+        x, y, _distance(x, y), levels=4, colors=_DISTANCE, linewidths=0.5, linestyles="--"
+    )
+    corner, size = np.array([spreads[0], correlations[0]]), np.ptp([spreads, correlations], axis=1)
+    taken = list(
+        (np.array([(point.spread, point.correlation) for point in points]) - corner) / size
+    )
+    for level, path in zip(lines.levels, lines.get_paths(), strict=True):
+        # Each line's label goes where it is farthest from the models and the other labels.
+        along = (path.vertices - corner) / size
+        along = along[(np.abs(along - 0.5) < (0.4, 0.45)).all(axis=1)]
+        if len(along):
+            room = np.linalg.norm(along[:, None] - np.array(taken), axis=2).min(axis=1)
+            taken.append(along[room.argmax()])
+            paper = {"facecolor": "white", "linewidth": 0, "pad": 0.8}
+            ax.text(
+                *(corner + taken[-1] * size),
+                f"{level:g}",
+                color=_DISTANCE,
+                size="x-small",
+                ha="center",
+                va="center",
+                bbox=paper,
+            )
+    ax.axvline(1, color=FAINT, lw=0.7)
+    for point in points:
+        _mark(ax, point.spread, point.correlation, point.style, 7)
+    ax.set(xlim=spreads, ylim=correlations, box_aspect=1)

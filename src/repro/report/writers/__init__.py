@@ -1,0 +1,1 @@
+"""One module a file format. In each, a user's text stays text."""

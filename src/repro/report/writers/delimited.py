@@ -1,0 +1,52 @@
+"""CSV files: every digit of each number, and no text that a spreadsheet would run."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from repro.analysis.results import Results
+from repro.study.fit import SUBSETS, Fit
+
+_FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.,]*([eE][+-]?\d+)?$)")
+
+
+def as_text(value: Any) -> Any:
+    """A leading apostrophe keeps Excel from taking text for a formula."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def table_csv(frame: pd.DataFrame) -> str:
+    safe = frame.apply(
+        lambda column: column if column.dtype.kind in "fiub" else column.map(as_text)
+    )
+    return safe.rename(columns=as_text).to_csv(index=False, lineterminator="\n")
+
+
+def _lines(fit: Fit, *columns: list[Any]) -> str:
+    trial = fit.trial
+    start = f"{trial.case},{trial.model},{trial.seed},{trial.fold},"
+    return "".join(
+        [f"{start}{','.join(row)}\n" for row in zip(*(map(str, c) for c in columns), strict=True)]
+    )
+
+
+def predictions_csv(results: Results) -> Iterator[str]:
+    yield "case,model,seed,fold,row,subset,observed,predicted\n"
+    rows, observed = (
+        [*map(str, values)] for values in (range(len(results.table)), results.observed.tolist())
+    )
+    for fit in results.fits:
+        yield _lines(
+            fit, rows, np.array(SUBSETS)[fit.subsets].tolist(), observed, fit.predicted.tolist()
+        )
+
+
+def convergence_csv(results: Results) -> Iterator[str]:
+    yield "case,model,seed,fold,iteration,evaluations,best\n"
+    for fit in results.fits:
+        yield _lines(
+            fit, [*range(1, len(fit.history) + 1)], fit.evaluations.tolist(), fit.history.tolist()
+        )

@@ -1,0 +1,134 @@
+"""Tables for a manuscript. They need only booktabs, and compile under pdfLaTeX."""
+
+import unicodedata
+
+from repro.report.exhibits import Tabular
+from repro.report.text import cells, is_numeric
+
+_LINES_A_PAGE, _LINE_WIDTH = 44, 100  # at \scriptsize in the article class
+_SPECIAL = {
+    **{mark: f"\\{mark}" for mark in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",  # after \\ it would start an optional argument
+    "]": "{]}",
+    "*": "{*}",
+    "–": "--",
+    "…": r"\ldots{}",
+    "’": "'",
+    "ß": r"\ss{}",
+    "ø": r"\o{}",
+    "ŷ": r"$\hat{y}$",
+    "ō": r"$\bar{o}$",
+}
+_MATHS = {
+    "±": r"\pm", "−": "-", "×": r"\times", "·": r"\cdot", "≤": r"\le", "≥": r"\ge", "√": r"\surd",
+    "°": r"^\circ", "µ": r"\mu", "′": "'", "¹": "^1", "²": "^2", "³": "^3", "Σ": r"\Sigma",
+    "Δ": r"\Delta", "Φ": r"\Phi", "Ω": r"\Omega", "Γ": r"\Gamma", "λ": r"\lambda", "ο": "o",
+}  # fmt: skip
+_ACCENTS = {
+    "\u0300": "`",
+    "\u0301": "'",
+    "\u0302": "^",
+    "\u0303": "~",
+    "\u0308": '"',
+    "\u030c": "v",
+    "\u0327": "c",
+}
+
+
+def escape(text: str) -> str:
+    return "".join(map(_character, " ".join(text.split()))).replace("---", "-{}-{}-")
+
+
+def _character(char: str) -> str:
+    if char in _SPECIAL or (char.isascii() and char.isprintable()):
+        return _SPECIAL.get(char, char)
+    if char in _MATHS:
+        return f"${_MATHS[char]}$"
+    if "α" <= char <= "ω":
+        return f"$\\{unicodedata.name(char).split()[-1].lower()}$"
+    letter, *marks = unicodedata.normalize("NFD", char)
+    if letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    # XeLaTeX and LuaLaTeX can set any script; pdfLaTeX shows the character's number instead.
+    return rf"\ifdefined\Umathcode {char if char.isprintable() else ''}\else{{[}}U+{ord(char):04X}{{]}}\fi{{}}"
+
+
+def latex(table: Tabular, caption: str) -> str:
+    """A table too wide or too long for a page is continued in further floats."""
+    frame = table.shown
+    names, rows = [str(name) for name in frame.columns], cells(frame, table.blank)
+    numeric = [is_numeric(column) for _, column in frame.items()]
+    widths = [2 + max(map(len, column)) for column in zip(names, *rows, strict=True)]
+    wrapping = [k for k, width in enumerate(widths) if width > 28 and not numeric[k]]
+    room = _LINE_WIDTH - sum(width for k, width in enumerate(widths) if k not in wrapping)
+    for k in wrapping:
+        widths[k] = min(widths[k], max(24, room // len(wrapping)))
+    kinds = [
+        rf"p{{{(width - 2) / _LINE_WIDTH:.2f}\linewidth}}"
+        if k in wrapping
+        else "r"
+        if numeric[k]
+        else "l"
+        for k, width in enumerate(widths)
+    ]
+    floats: list[str] = []
+    for columns in _column_sets(widths, numeric):
+        for page in _pages(rows, widths, columns):
+            lines = [" & ".join(escape(row[k]) for k in columns) + r" \\" for row in (names, *page)]
+            title = "Continued." if floats else escape(caption)
+            floats.append(_float(title, "".join(kinds[k] for k in columns), lines))
+    # LaTeX can hold back only so many floats.
+    return "% Needs \\usepackage{booktabs}\n" + "\\clearpage\n".join(floats)
+
+
+def _column_sets(widths: list[int], numeric: list[bool]) -> list[list[int]]:
+    """Columns that fit across a page, each set led by the columns that name the rows."""
+    if sum(widths) <= 1.1 * _LINE_WIDTH:
+        return [list(range(len(widths)))]
+    keys = [0]
+    while not numeric[len(keys)] and sum(widths[: len(keys) + 1]) <= 0.4 * _LINE_WIDTH:
+        keys.append(len(keys))
+    sets = [list(keys)]
+    for k in range(len(keys), len(widths)):
+        if sets[-1] != keys and sum(widths[j] for j in [*sets[-1], k]) > _LINE_WIDTH:
+            sets.append(list(keys))
+        sets[-1].append(k)
+    return sets
+
+
+def _pages(rows: list[list[str]], widths: list[int], columns: list[int]) -> list[list[list[str]]]:
+    pages: list[list[list[str]]] = [[]]
+    used = 0
+    for row in rows:
+        height = max(1, *(-(-len(row[k]) // widths[k]) for k in columns))
+        if used + height > _LINES_A_PAGE and pages[-1]:
+            pages.append([])
+            used = 0
+        pages[-1].append(row)
+        used += height
+    return pages
+
+
+def _float(caption: str, kinds: str, lines: list[str]) -> str:
+    head = [
+        r"\begin{table}[htbp]",
+        r"\centering",
+        rf"\caption{{{caption}}}",
+        r"\scriptsize",
+        r"\setlength{\tabcolsep}{3pt}",
+    ]
+    body = [
+        rf"\begin{{tabular}}{{{kinds}}}",
+        r"\toprule",
+        lines[0],
+        r"\midrule",
+        *lines[1:],
+        r"\bottomrule",
+    ]
+    return "\n".join([*head, *body, r"\end{tabular}", r"\end{table}", ""])

@@ -1,0 +1,70 @@
+"""Formatted xlsx workbooks, in which numbers are numbers and text is never a formula."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from xlsxwriter import Workbook
+
+_SHEET_NAME_LENGTH = 31
+_OPTIONS = {
+    "in_memory": True,
+    "strings_to_formulas": False,
+    "strings_to_urls": False,
+    "nan_inf_to_errors": True,
+    "default_date_format": "yyyy-mm-dd",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Worksheet:
+    frame: pd.DataFrame
+    caption: str = ""
+    blank: str = ""  # what a missing number is shown as
+
+
+def workbook(sheets: Mapping[str, Worksheet]) -> bytes:
+    """Headers are in row 1, so that each sheet reads back as a table; captions go beside it."""
+    file = io.BytesIO()
+    with Workbook(file, _OPTIONS) as book:
+        heading = book.add_format(
+            {"bold": True, "bottom": 1, "bg_color": "#E8EDF2", "text_wrap": True}
+        )
+        formats = [
+            book.add_format({"num_format": pattern}) for pattern in ("0.0000", "0.00", "0.000E+00")
+        ]
+        for name, content in sheets.items():
+            title = name[:_SHEET_NAME_LENGTH]
+            sheet = book.add_worksheet(None if book.get_worksheet_by_name(title) else title)
+            for k, (label, column) in enumerate(content.frame.items()):
+                longest = max(map(len, [str(label)[:24], *column.head(200).map(str)]))
+                floats = column.dtype.kind == "f"
+                sheet.set_column(
+                    k, k, max(11, min(len(str(label)), 24) + 2) if floats else min(longest + 2, 70)
+                )
+                sheet.write_string(0, k, str(label), heading)
+                for row, value in enumerate(column.tolist(), 1):
+                    if pd.isna(value):
+                        value = content.blank if floats else ""
+                    if isinstance(value, str) and value:
+                        sheet.write_string(row, k, value)
+                    elif value != "":
+                        sheet.write(row, k, value, _format(value, formats) if floats else None)
+            sheet.freeze_panes(1, 0)
+            if content.caption:
+                sheet.insert_textbox(
+                    0,
+                    content.frame.shape[1] + 1,
+                    f" {content.caption}",
+                    {"width": 420, "height": 150},
+                )
+    return file.getvalue()
+
+
+def _format(value: float, formats: list[Any]) -> Any:
+    usual, large, scientific = formats
+    if not 1e-3 <= abs(value) < 1e7 and value:
+        return scientific
+    return None if value % 1 == 0 else large if abs(value) >= 100 else usual

@@ -1,0 +1,95 @@
+"""A trial's name, and the record that running it leaves."""
+
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from repro.data.preprocess import Preprocessor
+from repro.metrics import Sample
+from repro.models.forms import Form
+from repro.study.storage import slug
+
+SUBSETS = ("train", "validation", "test")
+_ARRAYS = {"subsets": np.int8, "predicted": float, "history": float, "evaluations": np.int64}
+
+
+@dataclass(frozen=True)
+class Trial:
+    case: str
+    model: str
+    seed: int
+    fold: int = 0
+    candidate: int | None = None  # which of the selection's candidates it uses
+    # "validation" also holds out some training rows to choose on; "all" is the final refit.
+    rows: Literal["split", "validation", "all"] = "split"
+
+    @property
+    def name(self) -> str:
+        candidate = "" if self.candidate is None else f"_candidate{self.candidate}"
+        rows = "" if self.rows == "split" else f"_{self.rows}"
+        return (
+            f"{slug(self.case)}_{slug(self.model)}_seed{self.seed}_fold{self.fold}{candidate}{rows}"
+        )
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """A fitted model with its preprocessing: table rows in, the target's own units out."""
+
+    preprocessor: Preprocessor
+    form: Form
+
+    def predict(self, rows: pd.DataFrame) -> np.ndarray:
+        return self.preprocessor.restore_target(
+            self.form.predict(self.preprocessor.transform(rows))
+        )
+
+    def to_data(self) -> dict[str, Any]:
+        return {"preprocessor": self.preprocessor.to_data(), "model": self.form.to_data()}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Predictor":
+        return cls(Preprocessor(**data["preprocessor"]), Form.from_data(data["model"]))
+
+
+_empty = partial(np.empty, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    trial: Trial
+    error: str | None = None
+    inputs: list[str] = field(default_factory=list)
+    settings: dict[str, Any] = field(default_factory=dict)
+    tuned: dict[str, Any] = field(default_factory=dict)
+    seconds: float = 0.0
+    subsets: np.ndarray = field(default_factory=_empty)  # each row's place in SUBSETS
+    predicted: np.ndarray = field(default_factory=_empty)
+    target_range: tuple[float, float] = (0.0, 1.0)  # what the normalised scale maps to [0, 1]
+    history: np.ndarray = field(default_factory=_empty)
+    evaluations: np.ndarray = field(default_factory=_empty)
+    predictor: dict[str, Any] | None = None
+    probes: dict[str, Any] = field(default_factory=dict)
+
+    def rows(self, subset: str) -> np.ndarray:
+        return self.subsets >= 0 if subset == "total" else self.subsets == SUBSETS.index(subset)
+
+    def sample(
+        self, observed: np.ndarray, subset: str, scale: str, skip_zeros: bool = False
+    ) -> Sample:
+        low, high = self.target_range if scale == "normalised" else (0.0, 1.0)
+        rows = self.rows(subset)
+        pair = ((values[rows] - low) / (high - low) for values in (observed, self.predicted))
+        return Sample(next(pair), next(pair), len(self.inputs), skip_zeros)
+
+    def to_data(self) -> dict[str, Any]:
+        arrays = {name: getattr(self, name).tolist() for name in _ARRAYS}
+        return vars(self) | arrays | {"trial": asdict(self.trial)}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Fit":
+        arrays = {name: np.array(data[name], dtype=kind) for name, kind in _ARRAYS.items()}
+        return cls(**data | arrays | {"trial": Trial(**data["trial"])})

@@ -1,0 +1,164 @@
+"""The run folder: settings, the table as it was read, one file a trial, and their checksums."""
+
+import platform
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import datetime
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from repro.config.schema import Study
+from repro.config.yaml_file import read_yaml
+from repro.data.sources import sha256
+from repro.data.table import Table
+from repro.errors import InputError
+from repro.study import plan
+from repro.study.fit import Fit, Trial
+from repro.study.storage import has_checksum, read_json, write_atomically, write_json
+
+MANIFEST, CONFIG, DATA = "manifest.json", "config.yaml", "data.json"
+STAND_IN_NOTICE = (
+    "SYNTHETIC STAND-IN: these rows were generated from a paper's printed statistics and describe "
+    "no real material. Supply the real table with dataset.path=FILE."
+)
+_LIBRARIES = ("hybrid-repro", "numpy", "scipy", "pandas", "numba", "scikit-learn", "matplotlib")
+_Dumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+
+
+def versions() -> dict[str, str]:
+    machine = {
+        "python": platform.python_version(),
+        "system": f"{platform.system()} {platform.machine()}",
+    }
+    return machine | {name: version(name) for name in _LIBRARIES}
+
+
+class RunFolder:
+    """It names no file outside itself, so it can be moved, and outlives the user's spreadsheet."""
+
+    def __init__(self, path: Path) -> None:
+        if not (path / MANIFEST).is_file():
+            raise InputError(f"{path} is not a run folder: it has no {MANIFEST}.")
+        self.path = path
+        self.manifest = read_json(path / MANIFEST)
+
+    @classmethod
+    def create(cls, path: Path, study: Study, table: Table, checksum: str) -> "RunFolder":
+        settings = study.model_dump(mode="json")
+        if study.paper:
+            settings["paper"] = study.paper.model_dump(mode="json", exclude_defaults=True)
+        text = yaml.dump(settings, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+        write_atomically(path / CONFIG, text)
+        write_json(path / DATA, table.to_data())
+        data = {"sha256": checksum, "provenance": study.provenance, "rows": len(table)}
+        manifest = {
+            "finished": False,
+            "started": datetime.now().astimezone().isoformat(timespec="seconds"),
+            "command": study.command,
+            "versions": versions(),
+            "data": data | ({"notice": STAND_IN_NOTICE} if study.provenance == "synthetic" else {}),
+            "checksums": {name: sha256(path / name) for name in (CONFIG, DATA)},
+        }
+        write_json(path / MANIFEST, manifest, indent=1)
+        return cls(path)
+
+    @cached_property
+    def study(self) -> Study:
+        return Study.parse(read_yaml(self.intact(CONFIG)))
+
+    @cached_property
+    def table(self) -> Table:
+        return Table.from_data(read_json(self.intact(DATA)))
+
+    @cached_property
+    def fits(self) -> dict[Trial, Fit]:
+        """The planned trials that have a whole, unchanged file."""
+        found: dict[Trial, Fit] = {}
+        for _stage in ("selection", "the rest"):
+            for trial in plan.trials_so_far(self.study, self.table, found):
+                if trial not in found and (fit := self._read(trial)):
+                    found[trial] = fit
+        return found
+
+    def planned(self) -> list[Trial]:
+        return plan.trials_so_far(self.study, self.table, self.fits)
+
+    def failures(self) -> list[Fit]:
+        return [self.fits[t] for t in self.planned() if t in self.fits and self.fits[t].error]
+
+    def main_fits(self) -> list[Fit]:
+        """The successful fits that the tables rest on, by case, model, seed and fold."""
+        trials = plan.main_trials(self.study, plan.winners(self.study, self.table, self.fits))
+        cases, models = list(self.study.cases), list(self.study.models)
+        trials.sort(key=lambda trial: (cases.index(trial.case), models.index(trial.model)))
+        return [self.fits[t] for t in trials if t in self.fits and not self.fits[t].error]
+
+    def store(self, fit: Fit) -> None:
+        write_json(self.path / _file_of(fit.trial), fit.to_data())
+        self.fits[fit.trial] = fit
+
+    def intact(self, name: str) -> Path:
+        recorded = self.manifest["checksums"].get(name)
+        if recorded and not has_checksum(self.path / name, recorded):
+            raise InputError(f"{self.path / name} is missing, or was changed after it was written.")
+        return self.path / name
+
+    def damaged(self, trial: Trial) -> InputError:
+        return InputError(
+            f"{self.path / _file_of(trial)} is missing, or was changed after it was written. "
+            f'Fit it again with: repro resume "{self.path}"'
+        )
+
+    def require_finished(self) -> None:
+        if not self.manifest["finished"]:
+            raise InputError(
+                f'This run is not finished. Finish it with: repro resume "{self.path}"'
+            )
+
+    def reopen(self, trials: Iterable[Trial]) -> None:
+        """Mark the run unfinished, and let go of trials that are about to be run."""
+        for trial in trials:
+            (self.path / _file_of(trial)).unlink(missing_ok=True)
+            self.manifest["checksums"].pop(_file_of(trial), None)
+        if versions() != self.manifest["versions"]:
+            self.manifest["resumed_with"] = versions()
+        self.record([], finished=False)
+
+    def record_trials(self) -> None:
+        fits = [self.fits[trial] for trial in self.planned()]
+        self.record(
+            [_file_of(fit.trial) for fit in fits],
+            trials=[_summary(fit) for fit in fits],
+            failures=[{"trial": fit.trial.name, "cause": fit.error} for fit in self.failures()],
+        )
+
+    def record(self, files: Iterable[str], **entries: Any) -> None:
+        checksums = self.manifest.pop("checksums") | {
+            name: sha256(self.path / name) for name in files
+        }
+        self.manifest |= entries | {"checksums": checksums}
+        write_json(self.path / MANIFEST, self.manifest, indent=1)
+
+    def _read(self, trial: Trial) -> Fit | None:
+        try:
+            return Fit.from_data(read_json(self.intact(_file_of(trial))))
+        except (InputError, KeyError, TypeError):
+            return None
+
+
+def _file_of(trial: Trial) -> str:
+    return f"trials/{trial.name}.json"
+
+
+def _summary(fit: Fit) -> dict[str, Any]:
+    return asdict(fit.trial) | {
+        "inputs": fit.inputs,
+        "settings": fit.settings,
+        "tuned": fit.tuned,
+        "evaluations": int(fit.evaluations[-1]) if len(fit.evaluations) else 0,
+        "seconds": round(fit.seconds, 4),
+    }

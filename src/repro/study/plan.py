@@ -1,0 +1,105 @@
+"""Which trials a study needs. Selection trials come first, and their choice shapes the rest."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from repro.config.schema import Study
+from repro.data.table import Table
+from repro.metrics import METRICS
+from repro.study.fit import Fit, Trial
+
+Replicate = tuple[str, int, int]  # case, seed, fold
+
+
+def _replicates(study: Study) -> list[Replicate]:
+    folds = 1 if study.chooses_fold else study.split.folds or 1
+    triples = product(study.seed_numbers, study.cases, range(folds))
+    return [(case, seed, fold) for seed, case, fold in triples]
+
+
+def selection_trials(study: Study) -> dict[Replicate, list[Trial]]:
+    if study.selection is None:
+        return {}
+    contests = {}
+    for case, seed, fold in _replicates(study):
+        trial = Trial(
+            case, study.selection.model, seed, fold, rows="validation" if study.fair else "split"
+        )
+        if study.chooses_fold:
+            entries = [replace(trial, fold=k) for k in range(study.split.folds or 1)]
+        else:
+            entries = [replace(trial, candidate=k) for k in range(len(study.selection.candidates))]
+        contests[case, seed, fold] = entries
+    return contests
+
+
+def winners(study: Study, table: Table, fits: Mapping[Trial, Fit]) -> dict[Replicate, Trial]:
+    """The choice of each replicate whose selection trials all succeeded."""
+    if study.selection is None:
+        return {}
+    metric, subset = study.selection.metric, "validation" if study.fair else "test"
+
+    def loss(trial: Trial) -> float:
+        sample = fits[trial].sample(
+            table.observed, subset, study.metrics.scale, study.metrics.skip_zeros
+        )
+        return float(
+            np.nan_to_num(METRICS[metric].loss(np.array(sample.score(metric))), nan=np.inf)
+        )
+
+    return {
+        replicate: min(entries, key=loss)
+        for replicate, entries in selection_trials(study).items()
+        if all(entry in fits and not fits[entry].error for entry in entries)
+    }
+
+
+def main_trials(study: Study, chosen: Mapping[Replicate, Trial]) -> list[Trial]:
+    """Seed by seed, so that the time remaining is judged on a fair mix of models."""
+    trials = []
+    for replicate, model in product(_replicates(study), study.models):
+        trial = Trial(replicate[0], model, *replicate[1:])
+        if not _follows_choice(study, model):
+            trials.append(trial)
+        elif winner := chosen.get(replicate):
+            trials.append(replace(trial, fold=winner.fold, candidate=winner.candidate))
+    return trials
+
+
+def final_trials(study: Study, chosen: Mapping[Replicate, Trial]) -> list[Trial]:
+    """Each model refitted on all rows, with the candidate that was chosen most often."""
+    trials = []
+    for case, model in product(study.cases, study.models):
+        trial = Trial(case, model, study.seed, rows="all")
+        votes = Counter(winner.candidate for winner in chosen.values() if winner.case == case)
+        if not _follows_choice(study, model):
+            trials.append(trial)
+        elif votes:
+            trials.append(replace(trial, candidate=votes.most_common(1)[0][0]))
+    return trials
+
+
+def trials_so_far(study: Study, table: Table, fits: Mapping[Trial, Fit]) -> list[Trial]:
+    """Every trial that can be named, given the selection trials among `fits`."""
+    chosen = winners(study, table, fits)
+    entries = [trial for contest in selection_trials(study).values() for trial in contest]
+    return list(
+        dict.fromkeys([*entries, *final_trials(study, chosen), *main_trials(study, chosen)])
+    )
+
+
+def trial_count(study: Study) -> int:
+    """How many trials there will be. It does not depend on which candidates win."""
+    contests = selection_trials(study)
+    chosen = {replicate: entries[0] for replicate, entries in contests.items()}
+    entries = [trial for contest in contests.values() for trial in contest]
+    return len({*entries, *final_trials(study, chosen), *main_trials(study, chosen)})
+
+
+def _follows_choice(study: Study, model: str) -> bool:
+    family = study.selector.family if study.selector else None
+    return study.chooses_fold or study.models[model].family == family

@@ -1,0 +1,62 @@
+"""Running whatever trials a folder still lacks, and storing each as it lands."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from repro.study.fit import Fit, Trial
+from repro.study.folder import DATA, RunFolder
+from repro.study.saved_model import save_models
+from repro.study.trial import Task, run_trial
+from repro.study.workers import Workers
+
+
+def missing_trials(folder: RunFolder) -> list[Trial]:
+    """Those with no whole file, and those that failed, which get another try."""
+    return [t for t in folder.planned() if t not in folder.fits or folder.fits[t].error]
+
+
+def run_missing(
+    folder: RunFolder,
+    workers: Workers,
+    landed: Callable[[Fit], None],
+    donors: Sequence[RunFolder] = (),
+) -> None:
+    """`donors` are other points of a sweep; a trial that one has already run is copied."""
+    tried: set[Trial] = set()
+
+    def store(fit: Fit) -> None:
+        folder.store(fit)
+        tried.add(fit.trial)
+        landed(fit)
+
+    # A second round runs the trials that wait for a selection.
+    while trials := [trial for trial in missing_trials(folder) if trial not in tried]:
+        folder.reopen(trials)
+        calls = {}
+        for trial in trials:
+            task = Task.of(folder.study, trial)
+            if fit := _donated(task, folder, donors):
+                store(fit)
+            else:
+                calls[trial] = partial(run_trial, task, folder.table)
+        while waiting := [trial for trial in calls if trial not in tried]:
+            try:
+                workers.each([calls[trial] for trial in waiting], store)
+            except workers.deaths:
+                # The death may be chance. Alone, a trial shows whether it is the cause.
+                for suspect in [trial for trial in waiting if trial not in tried][:1]:
+                    try:
+                        workers.each([calls[suspect]], store)
+                    except workers.deaths:
+                        store(Fit(suspect, error="its worker died twice; memory may have run out"))
+    folder.record_trials()
+    save_models(folder)
+
+
+def _donated(task: Task, folder: RunFolder, donors: Sequence[RunFolder]) -> Fit | None:
+    for donor in donors:
+        fit = donor.fits.get(task.trial)
+        same_table = donor.manifest["checksums"][DATA] == folder.manifest["checksums"][DATA]
+        if fit and not fit.error and same_table and Task.of(donor.study, task.trial) == task:
+            return fit
+    return None

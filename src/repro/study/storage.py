@@ -1,0 +1,94 @@
+"""Writing files so that each is either whole or absent, and reading versioned ones back."""
+
+import json
+import os
+import re
+import secrets
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from repro.data.sources import sha256
+from repro.errors import InputError
+
+FORMAT_VERSION = 1
+LOCK = ".lock"
+
+
+def write_atomically(path: Path, content: bytes | Iterable[str]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            for part in [content] if isinstance(content, str | bytes) else content:
+                file.write(part.encode() if isinstance(part, str) else part)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_json(path: Path, data: dict[str, Any], indent: int | None = None) -> None:
+    versioned = {"format_version": FORMAT_VERSION} | data
+    write_atomically(path, json.dumps(versioned, indent=indent, ensure_ascii=False) + "\n")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        data = json.loads(path.read_bytes())
+        version = data.pop("format_version")
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(f"{path} is missing or damaged.") from None
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, and this release reads version "
+            f"{FORMAT_VERSION}. Upgrade repro to open it."
+        )
+    return data
+
+
+def has_checksum(path: Path, checksum: str) -> bool:
+    return path.is_file() and sha256(path) == checksum
+
+
+def slug(text: str) -> str:
+    """Text that is safe in a file name on every system."""
+    return re.sub(r"[^\w-]+", "_", text).strip("_-")[:60] or "study"
+
+
+def new_path(name: str, out: str | None) -> Path:
+    """The folder asked for, or a timestamped one. The token parts runs of the same second."""
+    if out is not None:
+        return Path(out).expanduser()
+    return Path("outputs", slug(name), f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{secrets.token_hex(2)}")
+
+
+def lock(path: Path) -> BaseFileLock:
+    """Become the folder's only writer. The system frees the lock however the process ends."""
+    held = FileLock(path / LOCK, timeout=0)
+    try:
+        held.acquire()
+    except Timeout:
+        raise InputError(f"Another repro command is writing to {path}.") from None
+    except PermissionError:
+        raise InputError(f"{path} cannot be written to.") from None
+    return held
+
+
+def claim_empty(path: Path) -> BaseFileLock:
+    def check() -> None:
+        if path.is_file() or (path.exists() and any(p.name != LOCK for p in path.iterdir())):
+            raise InputError(f"{path} already holds something. Give out= a new or empty folder.")
+
+    check()
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except (PermissionError, NotADirectoryError, FileExistsError) as error:
+        raise InputError(f"Cannot create {path}: {error.strerror}.") from None
+    held = lock(path)
+    check()  # another command may have filled it meanwhile
+    return held
