@@ -20,6 +20,7 @@ from repro.config.quantities import Subject, half_unit
 from repro.config.schema import Source, Study
 
 NOT_COMPARABLE, INCONCLUSIVE = "not comparable", "inconclusive"
+_SHARES = ("R2", "WI", "a20")  # these cannot fall below 0
 COLUMNS = [
     *("case", "model", "subset", "quantity", "published", "reproduced", "low", "high", "verdict"),
     *("kind", "seeds", "p", "evidence", "reason", "assumed", "erratum", "where", "headline"),
@@ -98,6 +99,8 @@ def _value(check: Check, measures: Measures) -> Finding:
         if exact
         else next_seed_interval(values.to_numpy(), measures.ideal(subject))
     )
+    if subject.measure in _SHARES:
+        ends = (max(ends[0], 0), ends[1])
     mean, low, high = values.mean() / factor, ends[0] / factor, ends[1] / factor
     evidence = f"published {check.published}, reproduced {mean:.4g}"
     if not exact and len(values) > 1:

@@ -1,5 +1,7 @@
 """The value, fit by fit, of whatever a claim is about."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
@@ -21,9 +23,10 @@ class Measures:
     def __init__(self, results: Results, paper: Source) -> None:
         assert paper.metrics is not None
         self.results, self.paper, self.metrics = results, paper, paper.metrics
-        self._ranks: dict[str, pd.DataFrame] = {}
+        # Hundreds of links ask for the same few numbers.
+        self.values, self._ranks_within_seeds = cache(self._values), cache(self._ranks)
 
-    def values(self, subject: Subject, scale: str | None) -> pd.Series:
+    def _values(self, subject: Subject, scale: str | None) -> pd.Series:
         """By seed and fold; a statistic of the whole table has one value. Empty if not run."""
         results, entry = self.results, (subject.case, subject.model)
         if subject.of_the_table:
@@ -39,7 +42,7 @@ class Measures:
         elif measure in METRICS:
             values = results.scores([measure], subset, scale)[measure]
         elif measure in ("total_score", "score"):
-            ranks = self._ranks_within_seeds(subset, [part] if part else self.metrics.names)
+            ranks = self._ranks_within_seeds(subset, (part,) if part else tuple(self.metrics.names))
             values = ranks.sum(axis=1)
         elif measure == "accuracy":
             values = scores.accuracy(results, [part], subset)[part]
@@ -88,16 +91,13 @@ class Measures:
         entry, fits = next(iter(results.by_entry.items()))
         return of_entry(results.per_fit(among, fits[:1] if subset == "total" else fits), entry)
 
-    def _ranks_within_seeds(self, subset: str, names: list[str]) -> pd.DataFrame:
+    def _ranks(self, subset: str, names: tuple[str, ...]) -> pd.DataFrame:
         """Among the paper's own models, on the splits where all of them were fitted."""
-        key = f"{subset} {names}"
-        if key not in self._ranks:
-            values = self.results.scores(names, subset, self.metrics.scale)
-            values = values[values.index.get_level_values("model").isin(self.paper.models)]
-            splits = ["case", "seed", "fold"]
-            whole = values.groupby(splits).transform("size") == len(self.paper.models)
-            self._ranks[key] = rank_within(values[whole], splits)
-        return self._ranks[key]
+        values = self.results.scores(list(names), subset, self.metrics.scale)
+        values = values[values.index.get_level_values("model").isin(self.paper.models)]
+        splits = ["case", "seed", "fold"]
+        whole = values.groupby(splits).transform("size") == len(self.paper.models)
+        return rank_within(values[whole], splits)
 
 
 def _of_a_fit(fit: Fit, measure: str, part: str) -> float:

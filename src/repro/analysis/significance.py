@@ -33,8 +33,10 @@ def _t_test(mean: float, variance: float, freedom: int) -> Difference:
 def paired(first: pd.Series, second: pd.Series) -> pd.Series:
     """first - second on the splits that both have; a tie within rounding is exactly 0."""
     first, second = first.align(second, join="inner")
-    gaps = first - second
-    return gaps.mask(gaps.abs() <= TIE * np.maximum(first.abs(), second.abs()), 0.0).dropna()
+    ours, theirs = first.to_numpy(), second.to_numpy()
+    gaps = ours - theirs
+    gaps[np.abs(gaps) <= TIE * np.maximum(np.abs(ours), np.abs(theirs))] = 0
+    return pd.Series(gaps, index=first.index).dropna()
 
 
 def corrected_t_test(differences: pd.Series, test_over_train: float) -> Difference:

@@ -41,7 +41,7 @@ def paragraph(text: str, style: str = "none", indent: int = 0) -> None:
 
 
 def show_table(table: "Tabular") -> None:
-    from repro.report.text import cells, is_numeric
+    from repro.report.numbers import cells, is_numeric
 
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name, column in table.shown.items():

@@ -10,7 +10,8 @@ import pandas as pd
 from repro.cli.arguments import folder_and_rest
 from repro.data.new_rows import NewRows, rows_from_file, rows_from_pairs
 from repro.errors import InputError, unknown
-from repro.report.text import counted, number
+from repro.report.numbers import number
+from repro.report.text import counted
 from repro.report.writers.delimited import as_text
 from repro.report.writers.workbook import Worksheet, workbook
 from repro.study.saved_model import SavedModel, load_model

@@ -98,7 +98,8 @@ def settle(
         _only(_section(typed, "optimizer"), options),
     ]
     own = {key: value for key, value in row.optimizer.items() if key != "name"}
-    search = _merged(config["optimizer"].get(who.optimizer, {}), *common, own, *chosen)
+    defaults = (config["optimizer"], HYBRIDS[who.family].usual_options)
+    search = _merged(*(layer.get(who.optimizer, {}) for layer in defaults), *common, own, *chosen)
     optimizer = vars(make_optimizer(who.optimizer, **search))
     if protocol["equal_evaluations"]:
         # Without the model's own row, so that a family agrees whoever else is in the roster.

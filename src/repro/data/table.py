@@ -43,7 +43,7 @@ class Table:
     def label(self, name: str) -> str:
         """A column's name with its unit, unless the name already shows it."""
         unit = self.units.get(name, "")
-        shown = f"({unit})" in name or f"[{unit}]" in name
+        shown = any(f"{bracket}{unit}".casefold() in name.casefold() for bracket in "([")
         return f"{name} ({unit})" if unit and not shown else name
 
     def to_data(self) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from repro.models.base import Hybrid, Regressor, Rows, rmse
+from repro.models.base import BATCHED, Hybrid, Regressor, Rows, rmse
 from repro.models.forms import Network
 from repro.models.network_kernel import backward, batch_rmse, forward, signal_rows, weight_count
 from repro.settings import Layers, NonNegative, Positive, Whole, Width
@@ -38,9 +38,10 @@ class HybridANN(Hybrid, ANN):
 
     optimizer: str = "ga"
 
+    usual_options = BATCHED
+
     def _train(self, rows: Rows, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        # Whole vectors of four are quicker than a remainder; the kernel ignores the padding.
-        signals = signal_rows(np.pad(rows.X, ((0, -len(rows.y) % 4), (0, 0))), sizes)
+        signals = signal_rows(rows.X, sizes)
 
         def fitness(positions: np.ndarray) -> np.ndarray:
             errors = np.empty(len(positions))
@@ -76,15 +77,16 @@ def levenberg_marquardt(
 ) -> np.ndarray:
     """Marquardt's rule: a tenth of the damping after a gain, ten times as much after a loss."""
     signals = signal_rows(rows.X, sizes)
+    output = signals[-1, : len(rows.y)]
 
     def cost(candidate: np.ndarray) -> float:
         forward(candidate, sizes, False, signals)
-        return float(np.sum((signals[-1] - rows.y) ** 2) + alpha * candidate @ candidate)
+        return float(np.sum((output - rows.y) ** 2) + alpha * candidate @ candidate)
 
     damping, lowest, identity = _FIRST_DAMPING, cost(weights), np.eye(len(weights))
     for _ in range(steps):
-        slopes = jacobian(weights, sizes, signals)
-        gradient = slopes @ (signals[-1] - rows.y) + alpha * weights
+        slopes = jacobian(weights, sizes, signals)[:, : len(output)]
+        gradient = slopes @ (output - rows.y) + alpha * weights
         curvature = slopes @ slopes.T
         least = _LEAST_DAMPING * float(curvature.diagonal().max())  # keeps the matrix regular
         while damping <= _MOST_DAMPING:

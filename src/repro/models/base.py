@@ -14,6 +14,8 @@ from repro.settings import Count, checked
 
 Split = tuple[np.ndarray, np.ndarray]
 Fitness = Callable[[np.ndarray], np.ndarray]
+# A compiled fitness is quick only in batches, and PSO by default moves one particle at a time.
+BATCHED = {"pso": {"synchronous": True}}
 
 
 @dataclass(frozen=True)
@@ -75,11 +77,9 @@ class Regressor(RegressorMixin, BaseEstimator):
 def _generator(state: Any) -> np.random.Generator:
     if isinstance(state, np.random.RandomState):
         state = state.randint(2**31)
-    return state if isinstance(state, np.random.Generator) else _fast_generator(state)
-
-
-def _fast_generator(seed: Any) -> np.random.Generator:
-    return np.random.Generator(np.random.SFC64(seed))
+    if isinstance(state, np.random.Generator):
+        return state
+    return np.random.Generator(np.random.SFC64(state))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -92,6 +92,9 @@ class Hybrid(Regressor):
     evaluations: Count | None = None
     options: dict[str, Any] | None = None
 
+    # Defaults for an optimizer, by its name, that suit this model better than its own.
+    usual_options: ClassVar[dict[str, dict[str, Any]]] = {}
+
     def _search(self, fitness: Fitness, bounds: Any, rng: np.random.Generator) -> np.ndarray:
         result = minimize(
             fitness,
@@ -101,7 +104,7 @@ class Hybrid(Regressor):
             iterations=self.iterations,
             evaluations=self.evaluations,
             seed=rng,
-            **(self.options or {}),
+            **self.usual_options.get(self.optimizer, {}) | (self.options or {}),
         )
         self.history_ = np.asarray(result.history)
         self.history_evaluations_ = np.asarray(result.history_evaluations)

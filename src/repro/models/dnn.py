@@ -8,7 +8,7 @@ import numpy as np
 from repro.models.adam import AdamTrained, glorot
 from repro.models.base import Rows
 from repro.models.forms import Network
-from repro.models.network_kernel import mse_gradient
+from repro.models.network_kernel import mse_gradient, signal_rows
 from repro.settings import Layers
 
 
@@ -23,7 +23,7 @@ class DNN(AdamTrained):
         weights = np.concatenate(
             [np.pad(glorot(rng, a, b).T, ((0, 0), (0, 1))).ravel() for a, b in pairwise(sizes)]
         )
-        signals, slopes = np.zeros((2, sizes.sum(), min(self.batch, len(rows.y))))
+        signals, slopes = (signal_rows(rows.X[: self.batch], sizes) for _ in range(2))
         inputs, result = signals[: sizes[0]].T, np.empty_like(weights)
 
         def gradient(X: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 from scipy.special import expit
 
-from repro.models.base import Hybrid, Regressor, Rows, rmse
+from repro.models.base import BATCHED, Hybrid, Regressor, Rows, rmse
 from repro.models.elm_kernel import ELMFitness
 from repro.models.forms import Network
 from repro.settings import Folds, NonNegative, Positive, Width
@@ -67,6 +67,8 @@ class ELM(Regressor):
 @dataclass(eq=False, repr=False, kw_only=True)
 class HybridELM(Hybrid, ELM):
     """An ELM whose input weights and biases are searched for the lowest training RMSE."""
+
+    usual_options = BATCHED
 
     def _input_weights(
         self, fitness: ELMFitness, size: int, rng: np.random.Generator

@@ -7,11 +7,20 @@ otherwise modified Gram-Schmidt does, dropping neurons that depend on the earlie
 
 import numpy as np
 
-from repro.models.simd import LARGEST_EXPONENT, LOG2_E, clip, inlined, kernel, logistic2, loop
+from repro.models.simd import (
+    LANES,
+    LOG2_E,
+    aligned_zeros,
+    filled,
+    inlined,
+    kernel,
+    load,
+    logistic2,
+    loop,
+    store,
+)
 
-_INPUTS_A_PASS = 5
 _BLOCK = 3
-_LANES = 4
 _DEPENDENT = 1e-12  # a direction weaker than this share of the strongest is mostly rounding noise
 _SMALLEST_PIVOT = 1e-13
 _LARGEST_CORRECTION = 1e-7  # as a share of the squared residual; what remains is far smaller
@@ -24,15 +33,15 @@ class ELMFitness:
         # Rows with equal inputs become one weighted row: the same solution for less work.
         distinct, which, counts = np.unique(X, axis=0, return_inverse=True, return_counts=True)
         means = np.bincount(which, y) / counts
-        padded = _round_up(len(distinct), _LANES)
-        self.inputs = np.zeros((_round_up(X.shape[1], _INPUTS_A_PASS), padded))
-        self.inputs[: X.shape[1], : len(distinct)] = distinct.T
-        self.weights = np.pad(np.sqrt(counts), (0, padded - len(distinct)))
-        self.target = self.weights * np.pad(means, (0, padded - len(distinct)))
+        self.inputs = aligned_zeros(X.shape[1], len(distinct))
+        self.weights, self.target, self.residual = aligned_zeros(3, len(distinct))
+        self.inputs[:, : len(distinct)] = distinct.T
+        self.weights[: len(distinct)] = np.sqrt(counts)  # the padding keeps a weight of 0
+        self.target[: len(distinct)] = np.sqrt(counts) * means
         self.replicate_error = float(np.sum((y - means[which]) ** 2))
         self.rows = len(y)
         self.hidden, self.alpha = hidden, float(alpha)
-        self.layer = _aligned_zeros(_round_up(hidden, _BLOCK), padded)
+        self.layer = aligned_zeros(hidden + -hidden % _BLOCK, len(distinct))
 
     def __call__(self, positions: np.ndarray) -> np.ndarray:
         return self.solve(positions)[0]
@@ -48,21 +57,11 @@ class ELMFitness:
             self.target,
             self.alpha,
             self.layer,
+            self.residual,
             errors,
             outputs,
         )
         return np.sqrt((errors + self.replicate_error) / self.rows), outputs
-
-
-def _round_up(count: int, multiple: int) -> int:
-    return -(-count // multiple) * multiple
-
-
-def _aligned_zeros(rows: int, columns: int) -> np.ndarray:
-    """Zeros that start on a cache line, since vector loads that straddle two are slow."""
-    spare = np.zeros(rows * columns + 8)
-    start = -spare.ctypes.data % 64 // 8
-    return spare[start : start + rows * columns].reshape(rows, columns)
 
 
 @kernel
@@ -73,6 +72,7 @@ def _solve_batch(
     target: np.ndarray,
     alpha: float,
     layer: np.ndarray,
+    residual: np.ndarray,
     errors: np.ndarray,
     outputs: np.ndarray,
 ) -> None:
@@ -80,10 +80,8 @@ def _solve_batch(
     factor = np.empty((len(layer), len(layer)))
     recipes = np.empty((hidden + 1, hidden))
     vectors = np.zeros((3, len(layer)))
-    scaled = np.zeros(len(inputs))
-    residual = np.empty(len(target))
     for k in range(len(positions)):
-        _activate(positions[k], inputs, weights, hidden, scaled, layer)
+        _activate(positions[k], inputs, weights, layer)
         errors[k] = _by_cholesky(layer, target, alpha, factor, vectors, residual, outputs[k])
         if not errors[k] >= 0.0:
             errors[k] = _by_gram_schmidt(layer, target, alpha, recipes, residual, outputs[k])
@@ -91,28 +89,16 @@ def _solve_batch(
 
 @loop
 def _activate(
-    position: np.ndarray,
-    inputs: np.ndarray,
-    weights: np.ndarray,
-    hidden: int,
-    scaled: np.ndarray,
-    layer: np.ndarray,
+    position: np.ndarray, inputs: np.ndarray, weights: np.ndarray, layer: np.ndarray
 ) -> None:
-    width = len(position) // hidden
-    for j in range(hidden):
-        for k in range(width - 1):
-            scaled[k] = -LOG2_E * position[j * width + k]
-        bias = -LOG2_E * position[j * width + width - 1]
-        row = layer[j]
-        for k in range(0, len(inputs), _INPUTS_A_PASS):
-            a, b, c, d, e = scaled[k], scaled[k + 1], scaled[k + 2], scaled[k + 3], scaled[k + 4]
-            u, v, w, x, z = inputs[k], inputs[k + 1], inputs[k + 2], inputs[k + 3], inputs[k + 4]
-            limit = LARGEST_EXPONENT if k + _INPUTS_A_PASS == len(inputs) else np.inf
-            for i in range(len(row)):
-                so_far = bias if k == 0 else row[i]
-                row[i] = clip(so_far + a * u[i] + b * v[i] + c * w[i] + d * x[i] + e * z[i], limit)
-        for i in range(len(row)):
-            row[i] = weights[i] * logistic2(row[i])
+    width = len(inputs) + 1
+    for j in range(len(position) // width):
+        neuron, row = position[j * width : (j + 1) * width], layer[j]
+        for i in range(0, len(row), LANES):
+            total = filled(neuron[width - 1])
+            for k in range(width - 1):
+                total = total + neuron[k] * load(inputs[k], i)
+            store(row, i, load(weights, i) * logistic2(-LOG2_E * total))
 
 
 @inlined
@@ -198,13 +184,11 @@ def _by_cholesky(
 
     _project(layer, target, beta)
     _substitute(factor, hidden, beta)
-    for i in range(len(target)):
-        residual[i] = target[i]
-    for j in range(0, len(layer), _BLOCK):
-        a, b, c = layer[j], layer[j + 1], layer[j + 2]
-        x, y, z = beta[j], beta[j + 1], beta[j + 2]
-        for i in range(len(residual)):
-            residual[i] -= x * a[i] + y * b[i] + z * c[i]
+    for i in range(0, len(target), LANES):
+        left = load(target, i)
+        for j in range(hidden):
+            left = left - beta[j] * load(layer[j], i)
+        store(residual, i, left)
     error = _dot(residual, residual)
 
     # One step of iterative refinement both mends the solution and measures how wrong it was.

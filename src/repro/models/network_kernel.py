@@ -1,17 +1,28 @@
 """Compiled passes through a dense network with a linear output.
 
 `weights` are the layers end to end, each neuron's weights followed by its bias; `sizes` counts the
-inputs, each hidden layer and the output. `signals` holds one contiguous row an input or neuron.
+inputs, each hidden layer and the output. `signals` holds one row an input or neuron,
+padded to whole vectors.
 """
 
 import numpy as np
 
-from repro.models.simd import kernel, loop, tanh
+from repro.models.simd import (
+    LANES,
+    LOG2_E,
+    aligned_zeros,
+    filled,
+    kernel,
+    load,
+    logistic2,
+    loop,
+    store,
+)
 
 
 def signal_rows(X: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    signals = np.zeros((sizes.sum(), len(X)))
-    signals[: sizes[0]] = X.T
+    signals = aligned_zeros(sizes.sum(), len(X))
+    signals[: sizes[0], : len(X)] = X.T
     return signals
 
 
@@ -26,20 +37,18 @@ def forward(weights: np.ndarray, sizes: np.ndarray, relu: bool, signals: np.ndar
         fan = sizes[layer - 1]
         for neuron in range(sizes[layer]):
             row = signals[first + fan + neuron]
-            bias = weights[at + fan]
-            for i in range(len(row)):
-                row[i] = bias
-            for k in range(fan):
-                weight, source = weights[at + k], signals[first + k]
-                for i in range(len(row)):
-                    row[i] += weight * source[i]
+            for i in range(0, len(row), LANES):
+                total = filled(weights[at + fan])
+                for k in range(fan):
+                    total = total + weights[at + k] * load(signals[first + k], i)
+                store(row, i, total)
             at += fan + 1
             if layer < len(sizes) - 1 and relu:
                 for i in range(len(row)):
                     row[i] = row[i] if row[i] > 0.0 else 0.0
             elif layer < len(sizes) - 1:
-                for i in range(len(row)):
-                    row[i] = tanh(row[i])
+                for i in range(0, len(row), LANES):
+                    store(row, i, 1.0 - 2.0 * logistic2(2.0 * LOG2_E * load(row, i)))  # tanh
         first += fan
 
 

@@ -15,11 +15,11 @@ from repro.models.svr import SVR, HybridSVR
 MODELS: dict[str, type[Regressor]] = {
     model.__name__.lower(): model for model in (ELM, SVR, ANN, DNN, LSTM, KNN, MLR, GP, GB, Mean)
 }
-HYBRIDS: dict[str, type[Regressor]] = {"elm": HybridELM, "svr": HybridSVR, "ann": HybridANN}
+HYBRIDS: dict[str, type[Hybrid]] = {"elm": HybridELM, "svr": HybridSVR, "ann": HybridANN}
 
 
 def estimator_class(family: str, hybrid: bool) -> type[Regressor]:
-    return (HYBRIDS if hybrid else MODELS)[family]
+    return HYBRIDS[family] if hybrid else MODELS[family]
 
 
 def setting_names(estimator: type[Regressor]) -> list[str]:

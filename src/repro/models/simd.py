@@ -1,70 +1,144 @@
-"""Scalar pieces that inline into compiled loops and let them vectorise, which `math.exp` cannot."""
+"""Explicit vectors for compiled loops, and a logistic function that works on them.
+
+The compiler's own vectoriser cannot take `exp`, and gives up on loops that write to one row of an
+array while reading others. A `Lanes` value is LANES numbers that go through + - * / together, on
+whatever vector registers the processor has. It exists only inside compiled functions.
+"""
 
 import math
+import operator
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import njit, types
-from numba.extending import intrinsic
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 16  # several registers' worth, so that their long chains of operations overlap
+LOG2_E = 1 / math.log(2)
 
 # Sums may be reordered and fused. NaN and infinity keep their meaning.
-FAST = {"reassoc", "contract", "nsz"}
-LOG2_E = 1 / math.log(2)
-LARGEST_EXPONENT = 500.0
-
-kernel = njit(cache=True, fastmath=FAST, error_model="numpy", nogil=True)
+_FAST = {"reassoc", "contract", "nsz"}
+kernel = njit(cache=True, fastmath=_FAST, error_model="numpy", nogil=True)
 # For loops that allocate nothing: without reference counts, taking a row of an array is free.
-loop = njit(cache=True, fastmath=FAST, error_model="numpy", _nrt=False)
-inlined = njit(inline="always", fastmath=FAST, error_model="numpy")
+loop = njit(cache=True, fastmath=_FAST, error_model="numpy", _nrt=False)
+inlined = njit(inline="always", fastmath=_FAST, error_model="numpy")
 
+_FLOATS, _WORDS = ir.VectorType(ir.DoubleType(), LANES), ir.VectorType(ir.IntType(64), LANES)
+_LARGEST_EXPONENT = 500.0
+# Adding this to a whole number leaves it in the low bits, with the exponent's bias.
+_TO_LOW_BITS = 2.0**52 + 1023
 # The (5, 5) Padé approximant of 2**r, good to 1e-15 for |r| <= 1/2.
 _C1, _C2, _C3, _C4, _C5 = (
     math.log(2) ** power / divisor for power, divisor in enumerate((2, 9, 72, 1008, 30240), 1)
 )
-_MANTISSA_SHIFT = 2.0**52 + 1023
+
+
+def aligned_zeros(rows: int, columns: int) -> np.ndarray:
+    """Rows padded to whole vectors, each starting on a cache line."""
+    columns = -(-columns // LANES) * LANES
+    spare = np.zeros(rows * columns + 8)
+    start = -spare.ctypes.data % 64 // 8
+    return spare[start : start + rows * columns].reshape(rows, columns)
+
+
+class Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Lanes")
+
+
+_LANES = Lanes()
+register_model(Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
+
+
+def _address(context: Any, builder: Any, kind: Any, row: Any, start: Any) -> Any:
+    data = context.make_array(kind)(context, builder, row).data
+    return builder.bitcast(builder.gep(data, [start]), _FLOATS.as_pointer())
+
+
+def _spread(builder: Any, value: Any) -> Any:
+    """A vector as it is, and a number in every lane."""
+    if value.type == _FLOATS:
+        return value
+    first = builder.insert_element(_FLOATS(None), value, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
 
 
 @intrinsic
-def _power_of_two(context: Any, exponent: Any) -> Any:
-    """2**exponent for a whole-numbered float, written straight into the exponent bits."""
+def load(typing: Any, row: Any, start: Any) -> Any:
+    """LANES numbers of a contiguous row. The caller sees to it that the row is long enough."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        word = ir.IntType(64)
-        biased = builder.fadd(arguments[0], ir.DoubleType()(_MANTISSA_SHIFT))
-        return builder.bitcast(
-            builder.shl(builder.bitcast(biased, word), word(52)), ir.DoubleType()
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, row, *values), align=8)
+
+    return _LANES(row, types.intp), generate
+
+
+@intrinsic
+def store(typing: Any, row: Any, start: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, row, *values[:2]), align=8)
+
+    return types.void(row, types.intp, lanes), generate
+
+
+@intrinsic
+def filled(typing: Any, number: Any) -> Any:
+    return _LANES(types.float64), lambda context, builder, _, values: _spread(builder, values[0])
+
+
+def _define(operation: Any, instruction: str) -> None:
+    @intrinsic
+    def apply(typing: Any, first: Any, second: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            operands = [_spread(builder, value) for value in values]
+            return getattr(builder, instruction)(*operands, flags=["contract"])
+
+        kinds = [kind if kind == _LANES else types.float64 for kind in (first, second)]
+        return _LANES(*kinds), generate
+
+    def implementation(first, second):  # type: ignore[no-untyped-def]
+        if _LANES in (first, second):
+            return lambda first, second: apply(first, second)
+
+    overload(operation, inline="always")(implementation)
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
+
+
+@intrinsic
+def _split_exponent(typing: Any, t: Any) -> Any:
+    """2**k and r, where t = k + r for a whole k. A huge t is cut to where 2**t is still finite."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (value,) = values
+        for beyond, end in ((">", _LARGEST_EXPONENT), ("<", -_LARGEST_EXPONENT)):
+            limit = _FLOATS([end] * LANES)
+            value = builder.select(builder.fcmp_ordered(beyond, value, limit), limit, value)
+        shape = ir.FunctionType(_FLOATS, [_FLOATS])
+        nearest = cgutils.get_or_insert_function(builder.module, shape, f"llvm.rint.v{LANES}f64")
+        whole = builder.call(nearest, [value])
+        biased = builder.fadd(whole, _FLOATS([_TO_LOW_BITS] * LANES))
+        power = builder.shl(builder.bitcast(biased, _WORDS), _WORDS([52] * LANES))
+        rest = builder.fsub(value, whole)
+        return context.make_tuple(
+            builder, signature.return_type, [builder.bitcast(power, _FLOATS), rest]
         )
 
-    return types.float64(types.float64), generate
-
-
-@intrinsic
-def _nearest_whole(context: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        rint = builder.module.declare_intrinsic("llvm.rint", [ir.DoubleType()])
-        return builder.call(rint, arguments)
-
-    return types.float64(types.float64), generate
+    return types.UniTuple(_LANES, 2)(t), generate
 
 
 @inlined
-def clip(value: float, limit: float) -> float:
-    value = limit if value > limit else value
-    return -limit if value < -limit else value
-
-
-@inlined
-def logistic2(t: float) -> float:
-    """1 / (1 + 2**t), for |t| <= LARGEST_EXPONENT. The sigmoid of z has t = -LOG2_E * z."""
-    whole = _nearest_whole(t)
-    r = t - whole
+def logistic2(t: Any) -> Any:
+    """1 / (1 + 2**t) in each lane, with one division. The sigmoid of z has t = -LOG2_E * z."""
+    power, r = _split_exponent(t)
     square = r * r
     even = 1.0 + square * (_C2 + square * _C4)
     odd = r * (_C1 + square * (_C3 + square * _C5))
     below = even - odd
-    return below / (below + _power_of_two(whole) * (even + odd))
-
-
-@inlined
-def tanh(z: float) -> float:
-    return 1.0 - 2.0 * logistic2(clip(2.0 * LOG2_E * z, LARGEST_EXPONENT))
+    return below / (below + power * (even + odd))

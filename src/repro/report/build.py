@@ -1,6 +1,6 @@
 """Everything that is made from a run folder's trials. Nothing here fits a model."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -40,25 +40,20 @@ def tables_of(sections: dict[str, list[Exhibit]]) -> dict[str, Tabular]:
     return {e.name: e for section in sections.values() for e in section if isinstance(e, Tabular)}
 
 
-def write_tables(path: Path, tables: Iterable[Tabular], synthetic: bool) -> list[str]:
-    files: dict[str, str | bytes] = {}
-    sheets = {}
+def render_tables(tables: list[Tabular], synthetic: bool) -> Rendered:
+    files, sheets = {}, {}
     for table in tables:
         caption = table.caption + STAND_IN_CAPTION * synthetic
-        files[f"tables/{table.name}.csv"] = table_csv(table.frame)
-        files[f"tables/{table.name}.tex"] = latex(table, caption)
+        files[f"tables/{table.name}.csv"] = table_csv(table.frame).encode()
+        files[f"tables/{table.name}.tex"] = latex(table, caption).encode()
         sheets[table.name] = Worksheet(table.frame, caption, table.blank)
-    files["tables.xlsx"] = workbook(sheets)
-    for name, content in files.items():
-        write_atomically(path / name, content)
-    return list(files)
+    return Rendered("tables", files | {"tables.xlsx": workbook(sheets)})
 
 
-def write_figure(path: Path, figure: Rendered) -> list[str]:
-    names = [f"figures/{figure.name}.{kind}" for kind in figure.files]
-    for name, content in zip(names, figure.files.values(), strict=True):
+def write_files(path: Path, made: Rendered) -> list[str]:
+    for name, content in made.files.items():
         write_atomically(path / name, content)
-    return names
+    return list(made.files)
 
 
 def data_facts(study: Study, table: Table) -> list[tuple[str, str]]:
@@ -89,18 +84,19 @@ def write_report(
     tables = tables_of(sections)
     charts = [e for section in sections.values() for e in section if isinstance(e, Chart)]
     charts.sort(key=lambda chart: -len(chart.panels))  # the slowest first, so that no worker idles
-    written = write_tables(folder.path, tables.values(), synthetic)
-    for name, lines in RAW_FILES.items():
-        write_atomically(folder.path / name, lines(results))
-
+    calls = [partial(render_tables, list(tables.values()), synthetic)]
+    calls += [partial(render, chart, settings, synthetic) for chart in charts]
+    written: list[str] = []
     previews: dict[str, bytes] = {}
 
-    def receive(figure: Rendered) -> None:
-        written.extend(write_figure(folder.path, figure))
-        previews[figure.name] = figure.preview
-        drawn(len(previews), len(charts))
+    def receive(made: Rendered) -> None:
+        written.extend(write_files(folder.path, made))
+        previews[made.name] = made.preview
+        drawn(len(previews), len(calls))
 
-    workers.each([partial(render, chart, settings, synthetic) for chart in charts], receive)
+    workers.each(calls, receive)
+    for name, lines in RAW_FILES.items():
+        write_atomically(folder.path / name, lines(results))
 
     summary = Summary(
         conclusion.headlines(tables["claims"].frame),
@@ -108,13 +104,13 @@ def write_report(
         tables["summary"],
     )
     text, references = methods(results, folder.manifest["versions"])
+    started = f"Run on {folder.manifest['started'][:10]} under the {study.protocol} protocol."
+    paper = study.paper
     html = page(
         sections,
         previews,
-        title=study.paper.title
-        if study.paper
-        else f"Models of {results.table.target} in {study.name}",
-        subtitle=f"{study.paper.citation if study.paper else ''} Run on {folder.manifest['started'][:10]} under the {study.protocol} protocol.",
+        title=paper.title if paper else f"Models of {results.table.target} in {study.name}",
+        subtitle=f"{paper.citation} {started}" if paper else started,
         provenance=conclusion.provenance(study),
         headlines=summary.headlines,
         conclusion=summary.conclusion,

@@ -10,7 +10,8 @@ from repro.analysis.comparison import BEST, MEAN, RANDOM, comparisons
 from repro.analysis.results import Results, over_seeds
 from repro.analysis.significance import FEWEST_SEEDS
 from repro.config.schema import Study
-from repro.report.text import counted, listing, number, target_unit
+from repro.report.numbers import number
+from repro.report.text import counted, listing, target_unit
 from repro.study.folder import STAND_IN_NOTICE
 
 

@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 
 from repro.config.schema import Figures
-from repro.report.build import write_figure, write_tables
+from repro.report.build import render_tables, write_files
 from repro.report.exhibits import Chart, Panel, Tabular
 from repro.report.figures import marks
 from repro.report.figures.render import render
@@ -39,9 +39,11 @@ def write_sweep_summary(sweep: Sweep, settings: Figures) -> Tabular:
         else "Mean test RMSE"
     )
     caption = "Test scores at each point of the sweep, in the target's own units."
-    written = write_tables(sweep.path, [Tabular("sweep_summary", caption, table)], synthetic)
+    written = write_files(
+        sweep.path, render_tables([Tabular("sweep_summary", caption, table)], synthetic)
+    )
     chart = _heat_map(table, keys, label)
-    sweep.record(written + write_figure(sweep.path, render(chart, settings, synthetic)))
+    sweep.record(written + write_files(sweep.path, render(chart, settings, synthetic)))
     best = table.loc[table.groupby("folder", sort=False)["test_RMSE"].idxmin().dropna()]
     view = best[[*keys, "case", "model", "test_RMSE"]].rename(columns={"test_RMSE": label})
     return Tabular(

@@ -1,63 +1,11 @@
-"""Numbers and names as a reader sees them."""
+"""Labels and phrases that say what a run's numbers are."""
 
-import math
 from collections.abc import Iterable
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from repro.analysis.results import Results
 from repro.metrics import METRICS
-
-
-def number(value: float, digits: int = 4) -> str:
-    """With `digits` significant figures, but never rounding away the digits before the point."""
-    if not math.isfinite(value):
-        return "undefined"
-    if value == 0:
-        return "0"
-    if not 1e-5 <= abs(value) < 1e7:
-        return f"{value:.{digits - 1}e}"
-    return f"{value:.{_decimals(value, digits)}f}"
-
-
-def _decimals(value: float, digits: int) -> int:
-    return max(0, digits - 1 - math.floor(math.log10(abs(float(f"{value:.{digits - 1}e}")))))
-
-
-def plus_minus(mean: float, sd: float, digits: int = 4) -> str:
-    if not (math.isfinite(mean) and math.isfinite(sd)):
-        return number(mean, digits)
-    size = max(abs(mean), sd)
-    if not 1e-5 <= size < 1e7:
-        return f"{number(mean, digits)} ± {number(sd, 2)}"
-    decimals = _decimals(size, digits)
-    return f"{mean:z.{decimals}f} ± {sd:.{decimals}f}"
-
-
-def cells(frame: pd.DataFrame, blank: str = "undefined") -> list[list[str]]:
-    """Every cell as text. A column of whole numbers is shown without decimals."""
-    columns = []
-    for _, column in frame.items():
-        floats = column.dtype.kind == "f"
-        whole = floats and bool(((column.dropna() % 1 == 0) & (column.dropna().abs() < 1e7)).all())
-        columns.append([_cell(value, whole, blank if floats else "") for value in column])
-    return [list(row) for row in zip(*columns, strict=True)]
-
-
-def _cell(value: Any, whole: bool, blank: str) -> str:
-    if pd.isna(value):
-        return blank
-    if isinstance(value, float | np.floating):
-        return f"{value:.0f}" if whole else number(float(value))
-    return str(value)
-
-
-def is_numeric(column: pd.Series) -> bool:
-    """Whether a column reads as numbers, and so is set flush right."""
-    texts = column.dropna().astype(str)
-    return column.dtype.kind in "fiu" or bool(texts.str.fullmatch(r"[-\d.e+ ±%<]*|undefined").all())
 
 
 def listing(names: Iterable[str], last: str = "and") -> str:

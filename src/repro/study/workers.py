@@ -1,5 +1,6 @@
 """Calls fanned out through joblib: to processes on this machine, or to a Dask cluster."""
 
+import gc
 import os
 import signal
 import threading
@@ -54,6 +55,7 @@ def local_workers(jobs: int | None) -> Workers:
 def _serve(parent: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(50_000)  # by default, a tenth of start-up and drawing goes to collecting
 
     def watch() -> None:
         while os.name == "nt" or os.getppid() == parent:

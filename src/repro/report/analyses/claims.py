@@ -12,7 +12,8 @@ from repro.report.analyses.panels import looks
 from repro.report.exhibits import Chart, Exhibit, Panel, Style, Tabular
 from repro.report.figures import marks
 from repro.report.figures.styles import INK, PLAIN
-from repro.report.text import metric_label, number, tidy
+from repro.report.numbers import number
+from repro.report.text import metric_label, tidy
 
 _MOST_PANELS = 6
 
@@ -71,6 +72,8 @@ def _figure(results: Results, table: pd.DataFrame) -> Iterator[Chart]:
     # One panel a metric of the models; a paper with none of those gets its other numbers.
     scored = values[values["quantity"].isin(METRICS) & values["model"].notna()]
     values = scored if len(scored) else values
+    places = {name: k for k, name in enumerate(["train", "test", *paper.cases, *paper.models])}
+    values = values.sort_values(["subset", "case", "model"], key=lambda names: names.map(places))
     counts = values["quantity"].value_counts(sort=False)
     first = sorted(counts.index, key=lambda name: (name not in ("RMSE", "R2"), -counts[name]))[
         :_MOST_PANELS

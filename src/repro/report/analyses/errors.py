@@ -12,7 +12,8 @@ from repro.report.analyses.fits import leading_split
 from repro.report.analyses.panels import looks, shown_entries
 from repro.report.exhibits import Chart, Exhibit, Panel, Tabular
 from repro.report.figures import marks
-from repro.report.text import in_units, metric_label, number, tidy
+from repro.report.numbers import number
+from repro.report.text import in_units, metric_label, tidy
 
 
 def _means(results: Results, names: list[str], subset: str) -> pd.DataFrame:

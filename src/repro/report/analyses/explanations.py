@@ -13,7 +13,8 @@ from repro.report.analyses.data import MOST_DRAWN
 from repro.report.analyses.panels import looks
 from repro.report.exhibits import Chart, Exhibit, Panel, Tabular
 from repro.report.figures import marks
-from repro.report.text import in_units, number, tidy
+from repro.report.numbers import number
+from repro.report.text import in_units, tidy
 from repro.study.fit import Predictor
 from repro.study.probes import HELD_AT
 from repro.study.storage import slug

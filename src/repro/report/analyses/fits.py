@@ -12,7 +12,8 @@ from repro.report.exhibits import Chart, Exhibit, Panel, Style, Tabular
 from repro.report.figures import marks
 from repro.report.figures import taylor as diagram
 from repro.report.figures.styles import INK
-from repro.report.text import in_units, metric_label, number, subset_phrase
+from repro.report.numbers import number
+from repro.report.text import in_units, metric_label, subset_phrase
 from repro.study.fit import Fit
 
 _MOST_IN_A_SERIES = 200
@@ -46,7 +47,7 @@ def scatter(results: Results) -> Iterator[Exhibit]:
                 )
             )
         caption = f"Predicted against observed {results.table.target} on {subset_phrase(subset)}, for each model's median seed.{remark}"
-        yield Chart(f"scatter_{subset}", caption, panels, height=2.4)
+        yield Chart(f"scatter_{subset}", caption, panels, height=2.3)
 
 
 def taylor(results: Results) -> Iterator[Exhibit]:

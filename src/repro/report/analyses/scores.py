@@ -11,15 +11,8 @@ from repro.analysis.results import ENTRY, Results, over_seeds
 from repro.report.analyses.panels import case_title, looks, model_bars
 from repro.report.exhibits import Chart, Exhibit, Panel, Tabular
 from repro.report.figures import marks
-from repro.report.text import (
-    counted,
-    in_units,
-    metric_label,
-    plus_minus,
-    scale_phrase,
-    subset_phrase,
-    tidy,
-)
+from repro.report.numbers import plus_minus
+from repro.report.text import counted, in_units, metric_label, scale_phrase, subset_phrase, tidy
 
 
 def _with_sd(results: Results, table: pd.DataFrame, names: list[str]) -> pd.DataFrame:

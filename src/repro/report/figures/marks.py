@@ -10,6 +10,7 @@ import pandas as pd
 
 from repro.report.exhibits import Style
 from repro.report.figures.styles import FAINT, INK, PLAIN
+from repro.report.numbers import number
 
 _MANY_POINTS = 2000  # beyond this, points are stored as pixels even in a PDF
 _MOST_NUMBERED_CELLS = 400
@@ -99,20 +100,16 @@ def bars(
     values: pd.Series,
     styles: list[Style] | None = None,
     errors: Any = None,
-    digits: int = 3,
 ) -> None:
     colours = [style.colour for style in styles] if styles else PLAIN.colour
+    whiskers = {"lw": 0.7, "ecolor": "#666666", "capsize": 1.5, "capthick": 0.7}
     drawn = ax.barh(
-        range(len(values)), values.fillna(0), 0.7, color=colours, xerr=errors, error_kw={"lw": 0.7}
+        range(len(values)), values.fillna(0), 0.7, color=colours, xerr=errors, error_kw=whiskers
     )
-    labels = [
-        "undefined" if np.isnan(value) else f"{float(f'{value:.{digits}g}'):g}" for value in values
-    ]
-    for label in ax.bar_label(drawn, labels, padding=2, fontsize="small"):
-        label.set_clip_on(False)
+    ax.bar_label(drawn, [number(value, 3) for value in values], padding=2, fontsize="small")
     rows_of(ax, list(values.index))
     low, high = ax.get_xlim()
-    ax.set_xlim(low - 0.3 * (high - low) * bool((values < 0).any()), high + 0.25 * (high - low))
+    ax.set_xlim(low - 0.3 * (high - low) * bool((values < 0).any()), high + 0.3 * (high - low))
 
 
 def intervals(
@@ -193,7 +190,7 @@ def agreement(
         mew=0,
         rasterized=many,
     )
-    ax.set(xlim=ends, ylim=ends, box_aspect=1)
+    ax.set(xlim=ends, ylim=ends)
     corner_note(ax, note)
 
 

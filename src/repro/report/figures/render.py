@@ -52,8 +52,8 @@ _STYLE = {
 @dataclass(frozen=True)
 class Rendered:
     name: str
-    files: dict[str, bytes]  # by format
-    preview: bytes  # a PNG for the report page
+    files: dict[str, bytes]  # by their place in the folder
+    preview: bytes = b""  # a figure as a PNG for the report page
 
 
 def render(chart: Chart, settings: Figures, synthetic: bool) -> Rendered:
@@ -64,7 +64,7 @@ def render(chart: Chart, settings: Figures, synthetic: bool) -> Rendered:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = lay_out(chart, settings, synthetic)
         figure.canvas.draw()
-        figure.set_layout_engine("none")
+        figure.set_layout_engine(None)  # or saving would lay it out again
         image = Image.frombuffer(
             "RGBA", figure.canvas.get_width_height(), figure.canvas.buffer_rgba()
         ).convert("RGB")
@@ -77,7 +77,7 @@ def render(chart: Chart, settings: Figures, synthetic: bool) -> Rendered:
             else:
                 undated = {"CreationDate": None} if kind == "pdf" else {"Date": None}
                 figure.savefig(file, format=kind, metadata=undated)
-            files[kind] = file.getvalue()
+            files[f"figures/{chart.name}.{kind}"] = file.getvalue()
     preview = io.BytesIO()
     small = image.reduce(-(-image.width // _PREVIEW_PIXELS))
     small.save(preview, "png", compress_level=3)
@@ -104,7 +104,9 @@ def lay_out(chart: Chart, settings: Figures, synthetic: bool) -> Any:
     panel_width = settings.width / columns
     longest = max(map(len, chart.legend), default=1)
     legend_columns = max(1, min(len(chart.legend), int(settings.width / (0.55 + 0.068 * longest))))
-    extra = 0.17 * -(-len(chart.legend) // legend_columns) + 0.2 * synthetic
+    legend_rows = -(-len(chart.legend) // legend_columns)
+    legend_columns = -(-len(chart.legend) // max(legend_rows, 1))
+    extra = 0.17 * legend_rows + 0.2 * synthetic
     panel_height = chart.height or min(0.85 * panel_width, 3.2)
     figure = Figure(
         (settings.width, rows * panel_height + extra), settings.dpi, layout="constrained"
@@ -113,11 +115,11 @@ def lay_out(chart: Chart, settings: Figures, synthetic: bool) -> Any:
     grid = figure.add_gridspec(rows, columns)
     for k, panel in enumerate(chart.panels):
         ax = figure.add_subplot(grid[k // columns, k % columns])
-        ax.locator_params(nbins=4 if panel_width < 2.6 else 6)
+        ax.locator_params(nbins=5 if panel_width < 2.6 else 7)
         panel.draw(ax)
         letter = f"({_letter(k)}) " if len(chart.panels) > 1 else ""
         ax.set_title(
-            _fitted(letter + panel.title, panel_width * 0.85), pad=14 if ax.get_aspect() == 1 else 4
+            _fitted(letter + panel.title, panel_width * 0.85), pad=17 if ax.get_aspect() == 1 else 4
         )
         ax.set_xlabel(_fitted(panel.x, panel_width * 0.9))
         ax.set_ylabel(_fitted(panel.y, panel_height * 0.9))

@@ -3,7 +3,7 @@
 import unicodedata
 
 from repro.report.exhibits import Tabular
-from repro.report.text import cells, is_numeric
+from repro.report.numbers import cells, is_numeric
 
 _LINES_A_PAGE, _LINE_WIDTH = 44, 100  # at \scriptsize in the article class
 _SPECIAL = {

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from repro.report.exhibits import Exhibit, Tabular
-from repro.report.text import cells, is_numeric
+from repro.report.numbers import cells, is_numeric
 
 _MOST_ROWS = 400
 

@@ -1,0 +1,77 @@
+"""The peers' side of the benchmarks. It runs in their own environment, and answers on stdout.
+
+Each line of input names a job and a seed; each answer is its seconds, RMSE and evaluations.
+"""
+
+import json
+import sys
+import time
+
+import numpy as np
+import problems
+from intelelm import MhaElmRegressor
+from mealpy import GA, PSO, FloatVar
+from sklearn.svm import SVR
+
+OPTIMIZERS = {"gwo": "OriginalGWO", "pso": "OriginalPSO", "hho": "OriginalHHO"}
+
+
+def elm(optimizer: str, seed: int, iterations: int = problems.ITERATIONS) -> tuple[float, int]:
+    X, y = problems.elm_table()
+    model = MhaElmRegressor(
+        layer_sizes=(problems.HIDDEN,),
+        act_name="sigmoid",
+        obj_name="RMSE",
+        optim=OPTIMIZERS[optimizer],
+        optim_params={"epoch": iterations, "pop_size": problems.AGENTS},
+        lb=-1,
+        ub=1,
+        seed=seed,
+        verbose=False,
+    ).fit(X, y)
+    return problems.rmse(model.predict(X).ravel() - y), model.optimizer.nfe_counter
+
+
+def _solve(
+    optimizer: GA.BaseGA, error: object, low: list, high: list, seed: int
+) -> tuple[float, int]:
+    problem = {"obj_func": error, "bounds": FloatVar(low, high), "minmax": "min", "log_to": None}
+    return optimizer.solve(problem, seed=seed).target.fitness, optimizer.nfe_counter
+
+
+def ann(seed: int) -> tuple[float, int]:
+    X, y = problems.ann_table()
+
+    def error(w: np.ndarray) -> float:
+        first = np.tanh(X @ w[:16].reshape(4, 4) + w[16:20])
+        second = np.tanh(first @ w[20:32].reshape(4, 3) + w[32:35])
+        return problems.rmse(second @ w[35:38] + w[38] - y)
+
+    search = GA.BaseGA(problems.ANN_GENERATIONS, problems.ANN_AGENTS)
+    return _solve(search, error, [-1] * 39, [1] * 39, seed)
+
+
+def svr(space: str, seed: int) -> tuple[float, int]:
+    X, y = problems.svr_table()
+
+    def error(point: np.ndarray) -> float:
+        C, epsilon, gamma = (
+            np.exp(point) if space == "log" else (1 / max(point[0], 1e-4), *point[1:])
+        )
+        model = SVR(C=C, epsilon=epsilon, gamma=gamma, max_iter=100_000).fit(X, y)
+        return problems.rmse(model.predict(X) - y)
+
+    low, high = (
+        np.log([[0.1, 0.001, 0.01], [100, 0.3, 10]]) if space == "log" else ([0] * 3, [1] * 3)
+    )
+    search = PSO.OriginalPSO(problems.SVR_ITERATIONS, problems.SVR_AGENTS)
+    return _solve(search, error, list(low), list(high), seed)
+
+
+if __name__ == "__main__":
+    elm("gwo", 0, iterations=2)
+    for line in sys.stdin:
+        job, *arguments = json.loads(line)
+        started = time.perf_counter()
+        error, evaluations = {"elm": elm, "ann": ann, "svr": svr}[job](*arguments)
+        print(json.dumps([time.perf_counter() - started, float(error), evaluations]), flush=True)

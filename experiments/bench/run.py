@@ -1,0 +1,190 @@
+"""Each speed ratio, measured side by side after a warm-up: `make bench`.
+
+Usage: run.py PEERS_PYTHON [fits] [kernel] [workers] [scaling]
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import problems
+import psutil
+from scipy.special import expit
+
+from repro import HybridANN, HybridELM, HybridSVR
+from repro.models.elm_kernel import ELMFitness
+
+SEEDS = range(3)
+Row = tuple[str, str, str, str]  # the work, ours, the other side, the ratio
+
+
+def _fit(model: Callable, table: tuple[np.ndarray, np.ndarray], seed: int) -> list[float]:
+    X, y = table
+    started = time.perf_counter()
+    fitted = model(random_state=seed, scale=False).fit(X, y)
+    seconds = time.perf_counter() - started
+    return [seconds, problems.rmse(fitted.predict(X) - y), fitted.history_evaluations_[-1]]
+
+
+def fits() -> Iterator[Row]:
+    elm = partial(
+        HybridELM,
+        hidden=problems.HIDDEN,
+        alpha=0,
+        population=problems.AGENTS,
+        iterations=problems.ITERATIONS,
+    )
+    ann = partial(
+        HybridANN,
+        refinements=0,
+        population=problems.ANN_AGENTS,
+        iterations=problems.ANN_GENERATIONS,
+    )
+    svr = partial(
+        HybridSVR,
+        fitness="training",
+        population=problems.SVR_AGENTS,
+        iterations=problems.SVR_ITERATIONS,
+    )
+    contests = {
+        **{
+            f"ELM-{name.upper()} against IntelELM": (
+                partial(elm, optimizer=name),
+                problems.elm_table(),
+                ["elm", name],
+            )
+            for name in ("gwo", "pso", "hho")
+        },
+        "ANN-GA against mealpy": (ann, problems.ann_table(), ["ann"]),
+        **{
+            f"SVR-PSO, space={space}, against mealpy": (
+                partial(svr, space=space),
+                problems.svr_table(),
+                ["svr", space],
+            )
+            for space in ("unit", "log")
+        },
+    }
+    command = [sys.argv[1], "-W", "ignore", str(Path(__file__).with_name("peers.py"))]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as peer:
+        for name, (model, table, job) in contests.items():
+            _fit(partial(model, iterations=3), table, 0)
+            runs = []
+            for seed in SEEDS:
+                print(json.dumps([*job, seed]), file=peer.stdin, flush=True)
+                theirs = json.loads(peer.stdout.readline())
+                runs.append([_fit(model, table, seed), theirs])
+            sides = np.median(runs, axis=0)
+            shown = [
+                f"{s:.3g} s, RMSE {error:.3g}, {count:,.0f} evaluations"
+                for s, error, count in sides
+            ]
+            yield name, *shown, f"{sides[1, 0] / sides[0, 0]:.1f}x"
+
+
+def _quickest(work: Callable[[], np.ndarray]) -> tuple[float, np.ndarray]:
+    times = []
+    for _ in range(20):
+        started = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - started)
+    return min(times), result
+
+
+def kernel() -> Iterator[Row]:
+    X, y = problems.elm_table()
+    positions = np.random.default_rng(1).uniform(-1, 1, (problems.AGENTS, problems.HIDDEN * 6))
+
+    def by_pinv() -> np.ndarray:
+        layers = positions.reshape(len(positions), problems.HIDDEN, -1)
+        hidden = (expit(X @ layer[:, :-1].T + layer[:, -1]) for layer in layers)
+        return np.array([problems.rmse(H @ (np.linalg.pinv(H) @ y) - y) for H in hidden])
+
+    sides = _quickest(partial(ELMFitness(X, y, problems.HIDDEN, 0), positions)), _quickest(by_pinv)
+    shown = [f"{1e6 * s / len(positions):.1f} µs, RMSE {errors.mean():.10f}" for s, errors in sides]
+    yield "ELM fitness against a loop over pinv", *shown, f"{sides[1][0] / sides[0][0]:.1f}x"
+
+
+def _command(*keys: str) -> tuple[float, float]:
+    """A whole `repro run`: its seconds, and the most memory that any worker held, in MB."""
+    with tempfile.TemporaryDirectory() as out:
+        started, most = time.perf_counter(), 0
+        run = psutil.Popen(
+            [sys.executable, "-m", "repro", "run", *keys, f"out={out}"], stdout=subprocess.DEVNULL
+        )
+        while run.poll() is None:
+            try:
+                most = max([most, *(worker.memory_info().rss for worker in run.children())])
+            except psutil.NoSuchProcess:
+                continue
+            time.sleep(0.2)
+        if run.returncode:
+            sys.exit(f"repro run {' '.join(keys)} failed")
+        return time.perf_counter() - started, most / 1e6
+
+
+def workers() -> Iterator[Row]:
+    _command("paper=metakaolin", "budget=smoke")
+    two, one = (_command("paper=metakaolin", f"jobs={jobs}")[0] for jobs in (2, 1))
+    yield (
+        "paper=metakaolin, jobs=2 against jobs=1",
+        f"{two:.0f} s",
+        f"{one:.0f} s",
+        f"{one / two:.2f}x",
+    )
+
+
+def scaling() -> Iterator[Row]:
+    def on_rows(rows: int, *keys: str) -> tuple[float, float]:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "table.csv")
+            np.savetxt(
+                path,
+                np.column_stack(problems.elm_table(rows)),
+                "%.6f",
+                ",",
+                header="a,b,c,d,e,y",
+                comments="",
+            )
+            study = ["paper=metakaolin", "protocol=published", "cases=[C3]", "jobs=2"]
+            return _command(*study, f"dataset.path={path}", "dataset.target=y", *keys)
+
+    usual = on_rows(361, "seeds=4")
+    for name, large in (("rows", on_rows(3610, "seeds=4")), ("seeds", on_rows(361, "seeds=40"))):
+        shown = [f"{seconds:.0f} s, {memory:.0f} MB a worker" for seconds, memory in (large, usual)]
+        yield (
+            f"Ten times the {name}, against the usual",
+            *shown,
+            f"{large[0] / usual[0]:.1f}x the time",
+        )
+    model = partial(
+        HybridELM,
+        hidden=problems.HIDDEN,
+        alpha=0,
+        population=problems.AGENTS,
+        iterations=problems.ITERATIONS,
+    )
+    _fit(partial(model, iterations=3), problems.elm_table(), 0)
+    large, usual = (_fit(model, problems.elm_table(rows), 0)[0] for rows in (2890, 289))
+    yield (
+        "One ELM-GWO fit on ten times the rows",
+        f"{large:.2f} s",
+        f"{usual:.2f} s",
+        f"{large / usual:.1f}x the time",
+    )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (fits, kernel, workers, scaling)}
+    print("| Work | repro | Against | Ratio |\n| --- | --- | --- | --- |")
+    for part in sys.argv[2:] or parts:
+        for row in parts[part]():
+            print("|", " | ".join(row), "|", flush=True)
