@@ -1,5 +1,5 @@
 # RBF support vector regression; takes an optimizer
-max_iter: 100000
+solver_steps: 100000  # libsvm stops here
 # Without an optimizer:
 C: 1.0
 epsilon: 0.1

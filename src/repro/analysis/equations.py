@@ -61,7 +61,7 @@ def weight_table(predictor: Predictor, target: str) -> pd.DataFrame | None:
         sources = add_layer("p", np.array(scaler.projection), sources, "linear")
     for k, (source, low, high) in enumerate(zip(sources, scaler.low, scaler.high, strict=True), 1):
         unit = f"({source} - min)/(max - min)"
-        equation = unit if (start, width) == (0, 1) else f"{start:g} + {width:g}*{unit}"
+        equation = unit if (start, width) == (0, 1) else f"{width:g}*{unit} - {-start:g}"
         rows.append({"symbol": f"x{k}", "equation": equation, "min": low, "max": high})
     sources = [f"x{k}" for k in range(1, len(sources) + 1)]
     layers = list(zip(predictor.form.layers, predictor.form.activations, strict=True))

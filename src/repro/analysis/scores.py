@@ -1,6 +1,6 @@
 """The tables of scores: means over seeds, their spread, their ranks and their uncertainty."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
@@ -9,7 +9,7 @@ from repro.analysis.results import ENTRY, Results, over_seeds, per_seed
 from repro.metrics import METRICS
 
 
-def _stacked(level: str, keys: list[str], make: Callable[[str], pd.DataFrame]) -> pd.DataFrame:
+def _stacked(level: str, keys: Sequence[str], make: Callable[[str], pd.DataFrame]) -> pd.DataFrame:
     """The frames for each key as one, with the key as the third column."""
     frames = [make(key).assign(**{level: key}) for key in keys]
     return pd.concat([frame.set_index(level, append=True) for frame in frames])

@@ -108,12 +108,14 @@ def _account(
     table, made = model.table, predicted["predicted"].notna()
     name = model.name + f" ({model.case})" * (model.case != "all")
     lines = [
-        f"{name} predicted {table.label(table.target)} for {made.sum():,} of {counted(len(made), 'row')}, "
+        f"{name} predicted {table.label(table.target)} for {made.sum():,} of "
+        f"{counted(len(made), 'row')}, "
         f"with {100 * level:g}% intervals of ±{number(model.margin(level), 3)}.",
         *rows.notes,
     ]
     if outside := int((made & ~predicted["in_domain"]).sum()):
         lines.append(
-            f"Outside the training domain, where the interval does not hold: {counted(outside, 'row')}. See the note column."
+            "Outside the training domain, where the interval does not hold: "
+            f"{counted(outside, 'row')}. See the note column."
         )
     print(*lines, *([f"Written to {out}"] if out else []), sep="\n", file=sys.stderr)

@@ -109,8 +109,10 @@ def _families(
             {name: replace(subject, part=name + subject.part) for name in names}
             for names in (inputs, source.columns)
         ]
+    only_hybrids = subject.measure.endswith("_fitness")
+    models = [name for name in source.models if "-" in name or not only_hybrids]
     return [
-        {name: replace(subject, model=name) for name in source.models},
+        {name: replace(subject, model=name) for name in models},
         {name: replace(subject, case=name) for name in source.cases},
         {name: replace(subject, subset=name) for name in ("train", "test", "total")},
         {name: replace(subject, part=name) for name in candidate_labels(source)},

@@ -47,8 +47,8 @@ def load_data(paper: Paper | None, typed: Typed, split_column: str | None) -> Da
     )
     if not base and "path" not in keys:
         raise InputError(
-            "There is nothing to run. Name a paper (paper=flyash), a data set (dataset=slump) or "
-            "your own table (dataset.path=mixes.xlsx dataset.target=fc). See repro --help."
+            "There is nothing to run. Name a paper (paper=NAME), a data set (dataset=NAME) or "
+            "your own table (dataset.path=mixes.xlsx dataset.target=fc). See repro list."
         )
     download = base.pop("download", None)
     if "path" in keys:

@@ -59,4 +59,6 @@ def launch(words: list[str], logs: Path, count: int, job: Callable[[int], Any]) 
             returns = launcher.launch([[f"number={k}"] for k in range(count)], initial_job_idx=0)
         except RuntimeError as error:  # submitit's errors, such as a missing Slurm or a lost job
             return [str(error).strip().splitlines()[0]]
+    for message in logs.glob(".submitit/*/*.pkl"):  # how submitit talked to the finished jobs
+        message.unlink()
     return [repr(job._return_value) for job in returns if job.status is not JobStatus.COMPLETED]

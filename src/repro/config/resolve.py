@@ -68,7 +68,7 @@ def _resolve(paper: Paper | None, typed: Typed, data: Data, every_model: bool = 
     )
     fair = protocol == "fair"
     metrics = typed.get("metrics", paper.metrics if paper else "standard")
-    chosen = {key: typed[key] for key in ("budget", "backend") if key in typed}
+    chosen: dict[str, str] = {key: typed[key] for key in ("budget", "backend") if key in typed}
     chosen |= {"protocol": protocol} | ({"metrics": metrics} if isinstance(metrics, str) else {})
     outline = groups.composed(chosen)
     members = roster.roster(paper, typed, outline["models"], outline["protocol"]["controls"])

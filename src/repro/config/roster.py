@@ -86,7 +86,10 @@ def settle(
         _section(typed, "model"),
     )
     settings = _merged(_only(shared, accepted), row.model, _only(later, accepted))
-    model = {"family": who.family, "settings": _checked_by_case(estimator, settings, cases)}
+    model: dict[str, Any] = {
+        "family": who.family,
+        "settings": _checked_by_case(estimator, settings, cases),
+    }
     if not who.optimizer:
         return Model(**model)
 

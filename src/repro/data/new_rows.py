@@ -33,7 +33,7 @@ def rows_from_file(
     path: Path, fitted: Table, inputs: list[str], sheet: str | None, encoding: str | None
 ) -> NewRows:
     source = read_sheet(path, inputs, sheet, encoding)
-    columns, problems = {}, {}
+    columns, problems = {}, dict[int, str]()
     for name in inputs:
         own = _find(source, name, fitted)
         if name in fitted.numeric_inputs:

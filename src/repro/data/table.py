@@ -63,4 +63,5 @@ class Table:
             for name, column in data["frame"].items()
         }
         omissions = [Omission(**omission) for omission in data["omissions"]]
-        return cls(**data | {"frame": pd.DataFrame(columns), "omissions": omissions})
+        restored: dict[str, Any] = {"frame": pd.DataFrame(columns), "omissions": omissions}
+        return cls(**data | restored)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -21,11 +21,6 @@ _ROWS_AT_ONCE = 4096
 class Form:
     """Subclasses are stored under their class names, so a name is part of the file format."""
 
-    kinds: ClassVar[dict[str, type["Form"]]] = {}
-
-    def __init_subclass__(cls) -> None:
-        Form.kinds[cls.__name__] = cls
-
     def predict(self, X: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
@@ -34,12 +29,8 @@ class Form:
         return {"form": type(self).__name__} | values
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> "Form":
-        kind = Form.kinds[data["form"]]
-        return kind._restore({field.name: data[field.name] for field in fields(kind)})
-
-    @classmethod
-    def _restore(cls, values: dict[str, Any]) -> Self:
+    def from_data(cls, data: dict[str, Any]) -> Self:
+        values = {field.name: data[field.name] for field in fields(cls)}
         for field in fields(cls):
             if field.type is np.ndarray:
                 values[field.name] = np.array(values[field.name], dtype=float)
@@ -77,7 +68,7 @@ class Network(Form):
 
 @dataclass(frozen=True, eq=False)
 class KernelSum(Form):
-    """intercept + sum of weight * exp(-|stretch * (x - centre)|^2): an SVR or a Gaussian process."""
+    """intercept + sum of weight * exp(-|stretch * (x - centre)|^2): an SVR or a GP."""
 
     centres: np.ndarray
     weights: np.ndarray

@@ -6,16 +6,20 @@ from repro.models.ann import ANN, HybridANN
 from repro.models.base import Hybrid, Regressor
 from repro.models.dnn import DNN
 from repro.models.elm import ELM, HybridELM
+from repro.models.forms import Form, KernelSum, Network
 from repro.models.gp import GP
-from repro.models.library import GB, KNN
+from repro.models.library import GB, KNN, Refit
 from repro.models.linear import MLR, Mean
-from repro.models.lstm import LSTM
+from repro.models.lstm import LSTM, Recurrent
 from repro.models.svr import SVR, HybridSVR
 
 MODELS: dict[str, type[Regressor]] = {
     model.__name__.lower(): model for model in (ELM, SVR, ANN, DNN, LSTM, KNN, MLR, GP, GB, Mean)
 }
 HYBRIDS: dict[str, type[Hybrid]] = {"elm": HybridELM, "svr": HybridSVR, "ann": HybridANN}
+FORMS: dict[str, type[Form]] = {
+    form.__name__: form for form in (Network, KernelSum, Recurrent, Refit)
+}
 
 
 def estimator_class(family: str, hybrid: bool) -> type[Regressor]:

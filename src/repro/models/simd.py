@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 LANES = 16  # several registers' worth, so that their long chains of operations overlap
 LOG2_E = 1 / math.log(2)
@@ -22,8 +22,11 @@ LOG2_E = 1 / math.log(2)
 _FAST = {"reassoc", "contract", "nsz"}
 kernel = njit(cache=True, fastmath=_FAST, error_model="numpy", nogil=True)
 # For loops that allocate nothing: without reference counts, taking a row of an array is free.
-loop = njit(cache=True, fastmath=_FAST, error_model="numpy", _nrt=False)
+_UNCOUNTED: dict[str, Any] = {"_nrt": False}
+loop = njit(cache=True, fastmath=_FAST, error_model="numpy", **_UNCOUNTED)
 inlined = njit(inline="always", fastmath=_FAST, error_model="numpy")
+
+intrinsic: Any = extending.intrinsic  # its own annotations would ask callers for a typing context
 
 _FLOATS, _WORDS = ir.VectorType(ir.DoubleType(), LANES), ir.VectorType(ir.IntType(64), LANES)
 _LARGEST_EXPONENT = 500.0

@@ -20,7 +20,7 @@ Settings = tuple[float, float, float]  # C, epsilon, gamma
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class _SupportVectors(Regressor):
-    max_iter: Count = 100_000  # a large C with no epsilon can otherwise take minutes
+    solver_steps: Count = 100_000  # a large C with no epsilon can otherwise take minutes
 
     title = "support vector regression"
     most_rows = 2_000
@@ -29,7 +29,7 @@ class _SupportVectors(Regressor):
         self, kernel: np.ndarray, y: np.ndarray, C: float, epsilon: float
     ) -> tuple[np.ndarray, float]:
         """A weight for every row, and the intercept."""
-        solver = svm.SVR(kernel="precomputed", C=C, epsilon=epsilon, max_iter=self.max_iter)
+        solver = svm.SVR(kernel="precomputed", C=C, epsilon=epsilon, max_iter=self.solver_steps)
         with (
             warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
             config_context(assume_finite=True, skip_parameter_validation=True),

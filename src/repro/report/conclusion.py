@@ -53,17 +53,23 @@ def conclusion(results: Results) -> list[str]:
     seeds = counted(int(scores.seed_counts(results)[best]), "seed")
     role = "has a mean test RMSE of" if len(errors) == 1 else "has the lowest mean test RMSE:"
     case = f" with the inputs of {best[0]}" * (len(results.study.cases) > 1)
-    said = [f"{best[1]}{case} {role} {_amount(results, errors[best])} over {seeds}."]
+    amount = _amount(results, errors[best])
+    if results.study.metrics.scale == "normalised":
+        normalised = over_seeds(results.scores(["RMSE"], "test"))["RMSE"][best]
+        amount += f" ({number(normalised, 3)} normalised)"
+    said = [f"{best[1]}{case} {role} {amount} over {seeds}."]
     if results.study.fair:
         table = comparisons(results)
         said += _tested(results, table[table["case"] == best[0]])
     elif len(errors) > 1:
         said.append(
-            "This is the published protocol, which can flatter test scores; protocol=fair tests the differences."
+            "This is the published protocol, which can flatter test scores; protocol=fair "
+            "tests the differences."
         )
     if results.failures:
         said.append(
-            f"{counted(len(results.failures), 'trial')} failed, so some numbers rest on fewer seeds."
+            f"{counted(len(results.failures), 'trial')} failed, so some numbers rest "
+            "on fewer seeds."
         )
     return said
 
@@ -90,7 +96,8 @@ def _tested(results: Results, table: pd.DataFrame) -> list[str]:
     level = rivals.loc[rivals["outcome"] != "worse", "model"]
     if level.empty:
         said.append(
-            "It is better than every other model, after allowing for shared rows and many comparisons."
+            "It is better than every other model, after allowing for shared rows and "
+            "many comparisons."
         )
     else:
         others = " The others are worse." * (len(level) < len(rivals))
@@ -98,7 +105,8 @@ def _tested(results: Results, table: pd.DataFrame) -> list[str]:
     if len(against_mean) and not (against_mean["outcome"] == "better").any():
         said.insert(
             0,
-            "Nothing beats predicting the mean: this run finds no sign that the inputs predict the target.",
+            "Nothing beats predicting the mean: this run finds no sign that the inputs "
+            "predict the target.",
         )
     if len(against_random):
         winners = against_random[against_random["outcome"] == "better"]
@@ -121,7 +129,8 @@ def _proposed(results: Results, rivals: pd.DataFrame) -> list[str]:
         gap = _amount(results, row.difference)
         if row.outcome == "worse":
             return [
-                f"The paper's winner, {name}, does not survive: it is {gap} worse than {row.against}."
+                f"The paper's winner, {name}, does not survive: it is {gap} worse than "
+                f"{row.against}."
             ]
         return [f"The paper's winner, {name}, is {gap} behind {row.against}, which may be chance."]
     return []

@@ -23,7 +23,10 @@ _SOURCES = {
 
 def methods(results: Results, versions: dict[str, str]) -> tuple[str, list[str]]:
     study = results.study
-    software = f"The study was run with repro {versions['hybrid-repro']} on Python {versions['python']} and scikit-learn {versions['scikit-learn']}."
+    software = (
+        f"The study was run with repro {versions['hybrid-repro']} on Python {versions['python']} "
+        f"and scikit-learn {versions['scikit-learn']}."
+    )
     text = " ".join([*_data(results), *_models(study), *_statistics(results), software])
     references = read_yaml(Path(__file__).with_name("references.yaml"))
     cited = sorted(full for short, full in references.items() if short in text)
@@ -34,14 +37,16 @@ def _data(results: Results) -> list[str]:
     study, table, split = results.study, results.table, results.study.split
     kind = "synthetic " * (study.provenance == "synthetic")
     said = [
-        f"The target, {table.target}, was predicted from {counted(len(table.inputs), 'input')} in {len(table):,} {kind}rows."
+        f"The target, {table.target}, was predicted from "
+        f"{counted(len(table.inputs), 'input')} in {len(table):,} {kind}rows."
     ]
     if len(study.cases) > 1:
         said.append(f"{len(study.cases)} sets of inputs were compared.")
     seeds = counted(study.seeds, "seed")
     if split.kind == "column":
         said.append(
-            f"The table marks {len(table.test_rows or [])} rows for testing, and each model was fitted with {seeds}."
+            f"The table marks {len(table.test_rows or [])} rows for testing, and each model "
+            f"was fitted with {seeds}."
         )
     else:
         how = (
@@ -55,7 +60,8 @@ def _data(results: Results) -> list[str]:
             else "one by one"
         )
         said.append(
-            f"For each of {seeds}, the rows were {how}, at random and {units}; all models shared each split."
+            f"For each of {seeds}, the rows were {how}, at random and {units}; all models "
+            "shared each split."
         )
     steps = [
         *(
@@ -72,7 +78,8 @@ def _data(results: Results) -> list[str]:
         f"inputs and target were min-max scaled to {list(study.preprocess.ends)}",
     ]
     said.append(
-        f"Using {'the training rows only' if study.fair else 'all rows, test rows included'}, {listing(steps)}."
+        f"Using {'the training rows only' if study.fair else 'all rows, test rows included'}, "
+        f"{listing(steps)}."
     )
     if chosen := study.selection:
         what = "The test fold" if study.chooses_fold else f"The setting '{chosen.what}'"
@@ -131,6 +138,7 @@ def _statistics(results: Results) -> list[str]:
             else "the corrected resampled t-test (Nadeau and Bengio 2003)"
         )
         said.append(
-            f"Differences in test RMSE were judged at the 5% level by {test}, adjusted for multiple comparisons (Holm 1979)."
+            f"Differences in test RMSE were judged at the 5% level by {test}, adjusted for "
+            "multiple comparisons (Holm 1979)."
         )
     return said

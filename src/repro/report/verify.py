@@ -74,7 +74,10 @@ def _first_difference(stored: bytes, computed: bytes) -> str | None:
         numbers[0], numbers[1], rtol=TOLERANCE, atol=1e-14
     )
     for row, column in np.argwhere(~same):
-        return f", line {row + 2}, {ours.columns[column]}, has {theirs.iat[row, column]} but the predictions give {ours.iat[row, column]}"
+        return (
+            f", line {row + 2}, {ours.columns[column]}, has {theirs.iat[row, column]} but the "
+            f"predictions give {ours.iat[row, column]}"
+        )
     return None
 
 

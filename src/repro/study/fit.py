@@ -10,6 +10,7 @@ import pandas as pd
 from repro.data.preprocess import Preprocessor
 from repro.metrics import Sample
 from repro.models.forms import Form
+from repro.models.registry import FORMS
 from repro.study.storage import slug
 
 SUBSETS = ("train", "validation", "test")
@@ -52,7 +53,8 @@ class Predictor:
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Predictor":
-        return cls(Preprocessor(**data["preprocessor"]), Form.from_data(data["model"]))
+        form = FORMS[data["model"]["form"]].from_data(data["model"])
+        return cls(Preprocessor(**data["preprocessor"]), form)
 
 
 _empty = partial(np.empty, 0)
@@ -91,5 +93,8 @@ class Fit:
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Fit":
-        arrays = {name: np.array(data[name], dtype=kind) for name, kind in _ARRAYS.items()}
-        return cls(**data | arrays | {"trial": Trial(**data["trial"])})
+        arrays: dict[str, Any] = {
+            name: np.array(data[name], dtype=kind) for name, kind in _ARRAYS.items()
+        }
+        arrays["trial"] = Trial(**data["trial"])
+        return cls(**data | arrays)

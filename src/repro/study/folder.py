@@ -120,10 +120,14 @@ class RunFolder:
             )
 
     def reopen(self, trials: Iterable[Trial]) -> None:
-        """Mark the run unfinished, and let go of trials that are about to be run."""
-        for trial in trials:
-            (self.path / _file_of(trial)).unlink(missing_ok=True)
-            self.manifest["checksums"].pop(_file_of(trial), None)
+        """Mark the run unfinished, and drop these trials with all that was made from any trial."""
+        made = [
+            n for n in self.manifest["checksums"] if not n.startswith((CONFIG, DATA, "trials/"))
+        ]
+        for name in [*made, *map(_file_of, trials)]:
+            if (self.path / name).resolve().is_relative_to(self.path.resolve()):
+                (self.path / name).unlink(missing_ok=True)
+            self.manifest["checksums"].pop(name, None)
         if versions() != self.manifest["versions"]:
             self.manifest["resumed_with"] = versions()
         self.record([], finished=False)

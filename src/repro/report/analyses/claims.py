@@ -21,8 +21,10 @@ _MOST_PANELS = 6
 def claims(results: Results) -> Iterator[Exhibit]:
     table = verdicts(results)
     caption = (
-        "Every claim that a run can test. A value stands beside the mean over seeds and the interval "
-        "in which one more seed would fall; an ordering beside the share of seeds in which it holds."
+        "Every claim that a run can test. A value stands beside the mean over seeds and "
+        "the interval "
+        "in which one more seed would fall; an ordering beside the share of seeds in "
+        "which it holds."
     )
     if table.empty:
         yield Tabular("claims", "This study has no published claims.", table, on_page=False)
@@ -79,7 +81,7 @@ def _figure(results: Results, table: pd.DataFrame) -> Iterator[Chart]:
         :_MOST_PANELS
     ]
     fractions = {name for claim in paper.claims for name in claim.fractions}
-    panels, most_rows = [], 0
+    panels, most_rows = list[Panel](), 0
     for quantity in first:
         rows = values[values["quantity"] == quantity]
         if panels and 4 * len(rows) < most_rows:
@@ -112,7 +114,10 @@ def _figure(results: Results, table: pd.DataFrame) -> Iterator[Chart]:
             label += " (normalised)"
         panels.append(Panel(draw, label))
         most_rows = max(most_rows, len(rows))
-    caption = "Published values against the mean over seeds, with the interval in which one more seed would fall."
+    caption = (
+        "Published values against the mean over seeds, with the interval in which one more "
+        "seed would fall."
+    )
     if (values["verdict"] == NOT_COMPARABLE).all() and len(values):
         caption += f" They are not comparable: {values['reason'].iloc[0]}."
     legend = {

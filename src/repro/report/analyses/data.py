@@ -94,7 +94,10 @@ def by_category(results: Results) -> Iterator[Exhibit]:
     }
     overall = describe(_numbers(results), table.target)["correlation"].rename("all rows")
     correlations = pd.concat([pd.DataFrame(enough), overall], axis=1).drop(table.target)
-    caption = f"Correlation with {table.target} by {column}; undefined for fewer than {_FEWEST_FOR_CORRELATION} rows."
+    caption = (
+        f"Correlation with {table.target} by {column}; undefined for fewer than "
+        f"{_FEWEST_FOR_CORRELATION} rows."
+    )
     yield Tabular("correlation_by_category", caption, _named(correlations, "input"))
 
 
@@ -210,7 +213,10 @@ def cosine(results: Results) -> Iterator[Exhibit]:
     strength = cosine_amplitude(frame.drop(columns=target), frame[target], normalise)
     if strength.empty:
         return
-    caption = f"Cosine amplitude of each input with the target, over all rows{', both normalised' * normalise}."
+    caption = (
+        "Cosine amplitude of each input with the target, over all "
+        f"rows{', both normalised' * normalise}."
+    )
     table = strength.to_frame("cosine_amplitude").assign(
         rank=strength.rank(method="min", ascending=False)
     )
@@ -251,7 +257,10 @@ def components(results: Results) -> Iterator[Exhibit]:
         "variance (%)": share,
         "cumulative (%)": share.cumsum(),
     }
-    caption = f"Principal components of the standardised inputs, over all rows. The first {len(kept)} are kept."
+    caption = (
+        "Principal components of the standardised inputs, over all rows. The first "
+        f"{len(kept)} are kept."
+    )
     yield Tabular("components", caption, pd.DataFrame(summary))
     scores = pd.DataFrame(found.scores(X), columns=names)[kept].assign(target=results.observed)
     described = describe(scores, "target").drop(index="target", columns=["n", "mean", "IQR"])

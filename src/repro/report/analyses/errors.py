@@ -8,12 +8,12 @@ import pandas as pd
 
 from repro.analysis.results import Results, over_seeds
 from repro.metrics import Sample
-from repro.report.analyses.fits import leading_split
+from repro.report.analyses.fits import leading_split, score_note
 from repro.report.analyses.panels import looks, shown_entries
 from repro.report.exhibits import Chart, Exhibit, Panel, Tabular
 from repro.report.figures import marks
 from repro.report.numbers import number
-from repro.report.text import in_units, metric_label, tidy
+from repro.report.text import in_units, tidy
 
 
 def _means(results: Results, names: list[str], subset: str) -> pd.DataFrame:
@@ -86,7 +86,7 @@ def _histograms(
 
 def error_histograms(results: Results) -> Iterator[Exhibit]:
     def note(sample: Sample) -> str:
-        return f"{metric_label(results, 'RMSE', 'original')} {number(sample.score('RMSE'), 3)}"
+        return score_note(results, sample, ["RMSE"])
 
     panels, which = _histograms(
         results, in_units(results, "Observed − predicted"), lambda s: s.error, note
@@ -100,7 +100,10 @@ def ratios(results: Results) -> Iterator[Exhibit]:
     table = (
         pd.concat(parts, names=["subset"]).reorder_levels(["case", "model", "subset"]).reset_index()
     )
-    caption = "Observed over predicted, with AAE = |mean(e/o)|, MARE = mean|e/o| and VAF (%): means over seeds."
+    caption = (
+        "Observed over predicted, with AAE = |mean(e/o)|, MARE = mean|e/o| and VAF (%): "
+        "means over seeds."
+    )
     yield Tabular("ratios", caption, table, tidy(results, table))
 
     def note(sample: Sample) -> str:

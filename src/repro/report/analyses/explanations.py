@@ -28,7 +28,7 @@ def _explained(results: Results) -> Entry:
     return next((entry for entry in results.leaders if entry[1] != "MEAN"), results.leaders[0])
 
 
-def _by_input(rows: list[tuple[str, str, int, str, float]], name: str) -> pd.DataFrame:
+def _by_input(rows: list[tuple], name: str) -> pd.DataFrame:
     """Mean and SD over seeds of a value that each fit gives each input."""
     values = pd.DataFrame(rows, columns=[*ENTRY, "seed", "input", name])
     by_seed = values.groupby([*ENTRY, "input", "seed"], sort=False)[name].mean()
@@ -60,7 +60,10 @@ def importance(results: Results) -> Iterator[Exhibit]:
         styles=look,
         errors=own["RMSE_rise_sd"].fillna(0).to_numpy(),
     )
-    caption += f", for {results.label(entry)}; mean and SD over seeds. Correlated inputs can mask each other."
+    caption += (
+        f", for {results.label(entry)}; mean and SD over seeds. Correlated inputs can "
+        "mask each other."
+    )
     yield Chart("importance", caption, [Panel(draw, label)], height=marks.rows_height(len(own)))
 
 
@@ -160,7 +163,10 @@ def monotonicity(results: Results) -> Iterator[Exhibit]:
         for name, (grid, values) in curves.items()
         for k, held in enumerate(HELD_AT)
     ]
-    caption = f"Monotonicity of {results.table.target} by {results.label(entry)}: one input is swept and the others are held. {_BAND}"
+    caption = (
+        f"Monotonicity of {results.table.target} by {results.label(entry)}: one input is swept "
+        f"and the others are held. {_BAND}"
+    )
     yield Chart("monotonicity", caption, panels, height=1.6)
 
 
@@ -208,7 +214,10 @@ def equation(results: Results) -> Iterator[Exhibit]:
             )
     if rows:
         table = pd.DataFrame(rows, columns=[*ENTRY, "equation"])
-        caption = "The regression fitted to all rows, in the table's own units. Collinear inputs share their effect."
+        caption = (
+            "The regression fitted to all rows, in the table's own units. Collinear inputs share "
+            "their effect."
+        )
         yield Tabular("equation", caption, table, tidy(results, table))
 
 
@@ -225,8 +234,10 @@ def weights(results: Results) -> Iterator[Exhibit]:
         )
         assert table is not None
         caption = (
-            f"{results.label(entry)} fitted to all rows, in closed form. Work from the top: each row gives "
-            "its symbol by its equation and its own numbers, and y is the prediction. Compute with the "
+            f"{results.label(entry)} fitted to all rows, in closed form. Work from the top: "
+            "each row gives "
+            "its symbol by its equation and its own numbers, and y is the prediction. "
+            "Compute with the "
             "full digits in the CSV or xlsx, since large weights magnify rounding."
         )
         name = slug(results.label(entry).replace(", ", "_"))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from repro.analysis.results import Results, over_seeds
+from repro.metrics import Sample
 from repro.report.analyses.panels import case_title, looks, shown_entries
 from repro.report.exhibits import Chart, Exhibit, Panel, Style, Tabular
 from repro.report.figures import marks
@@ -20,6 +21,12 @@ _MOST_IN_A_SERIES = 200
 _OBSERVED = Style(INK, ".")
 
 
+def score_note(results: Results, sample: Sample, names: list[str]) -> str:
+    labels = (metric_label(results, name, "original") for name in names)
+    values = (number(sample.score(name), 3) for name in names)
+    return "\n".join(map(" ".join, zip(labels, values, strict=True)))
+
+
 def scatter(results: Results) -> Iterator[Exhibit]:
     score = "NS" if results.study.fair else "R2"
     for subset in results.study.metrics.subsets:
@@ -30,7 +37,7 @@ def scatter(results: Results) -> Iterator[Exhibit]:
         panels = []
         for entry in entries:
             sample = results.sample(results.median_fit(entry), subset, "original")
-            note = f"{score} {number(sample.score(score), 3)}\n{metric_label(results, 'RMSE', 'original')} {number(sample.score('RMSE'), 3)}"
+            note = score_note(results, sample, [score, "RMSE"])
             draw = partial(
                 marks.agreement,
                 observed=sample.observed,
@@ -46,7 +53,10 @@ def scatter(results: Results) -> Iterator[Exhibit]:
                     results.label(entry),
                 )
             )
-        caption = f"Predicted against observed {results.table.target} on {subset_phrase(subset)}, for each model's median seed.{remark}"
+        caption = (
+            f"Predicted against observed {results.table.target} on {subset_phrase(subset)}, for "
+            f"each model's median seed.{remark}"
+        )
         yield Chart(f"scatter_{subset}", caption, panels, height=2.3)
 
 
@@ -56,8 +66,8 @@ def taylor(results: Results) -> Iterator[Exhibit]:
         panels = []
         for case, rows in medians.groupby("case", sort=False):
             points = [
-                diagram.Point(*values, looks(results)[model])
-                for (_, model), values in rows.iterrows()
+                diagram.Point(spread, correlation, looks(results)[model])
+                for (_, model), spread, correlation in rows.itertuples()
             ]
             spread = "SD of predictions / SD observed"
             panels += [
@@ -72,8 +82,10 @@ def taylor(results: Results) -> Iterator[Exhibit]:
                 ),
             ]
         caption = (
-            f"Taylor diagram of {subset_phrase(subset)}, from medians over seeds. The open circle is the "
-            "observations, and dashed lines give the centred RMS difference in observed SDs. A model "
+            f"Taylor diagram of {subset_phrase(subset)}, from medians over seeds. The open "
+            "circle is the "
+            "observations, and dashed lines give the centred RMS difference in observed "
+            "SDs. A model "
             "with undefined correlation, or far off the scale, is not drawn."
         )
         if panels:

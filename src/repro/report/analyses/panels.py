@@ -30,7 +30,10 @@ def shown_entries(results: Results, order: list[Entry] | None = None) -> tuple[l
     ranked = [
         [entry for entry in order or results.leaders if entry[0] == case] for case in results.cases
     ]
-    remark = f" The {most} models with the lowest mean RMSE{' in each case' * (len(ranked) > 1)} are shown."
+    remark = (
+        f" The {most} models with the lowest mean "
+        f"RMSE{' in each case' * (len(ranked) > 1)} are shown."
+    )
     return [entry for entries in ranked for entry in entries[:most]], remark
 
 

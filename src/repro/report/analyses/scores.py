@@ -52,7 +52,10 @@ def main_table(results: Results) -> Tabular:
     meaning = (
         "R2 is squared correlation" if fit == "R2" else f"{fit} is the coefficient of determination"
     )
-    caption = f"Test scores {scale_phrase(results)}: mean ± SD over {counted(results.study.seeds, 'seed')}. {meaning}."
+    caption = (
+        f"Test scores {scale_phrase(results)}: mean ± SD over "
+        f"{counted(results.study.seeds, 'seed')}. {meaning}."
+    )
     return Tabular("summary", caption, table.reset_index(), tidy(results, view.reset_index()))
 
 
@@ -68,7 +71,10 @@ def score_tables(results: Results) -> Iterator[Exhibit]:
     for subset in metrics.subsets:
         table = scores.mean_and_sd(results, subset)
         view = tidy(results, _with_sd(results, table, metrics.names).reset_index())
-        caption = f"Scores on {subset_phrase(subset)}, {scale_phrase(results)}: mean ± SD over seeds.{remark}"
+        caption = (
+            f"Scores on {subset_phrase(subset)}, {scale_phrase(results)}: mean ± SD over "
+            f"seeds.{remark}"
+        )
         yield Tabular(f"scores_{subset}", caption, table.reset_index(), view)
     caption = (
         f"Spread of every score over seeds, {scale_phrase(results)}, and the share of seeds won."
@@ -105,7 +111,10 @@ def top_three(results: Results) -> Iterator[Exhibit]:
 
 
 def accuracy(results: Results) -> Iterator[Exhibit]:
-    rule = "a score as a percentage of its ideal, and an error as 100(1 − |error|), on the normalised target"
+    rule = (
+        "a score as a percentage of its ideal, and an error as 100(1 − |error|), on the "
+        "normalised target"
+    )
     tables = {}
     for subset in ("train", "test"):
         tables[subset] = table = over_seeds(
@@ -137,7 +146,10 @@ def performance_score(results: Results) -> Iterator[Exhibit]:
     table["rank"] = table.groupby("case")["PS"].rank(
         method="min", ascending=False, na_option="bottom"
     )
-    caption = "Performance score, ideally 1: PFI over all rows, divided by AdjR2/R2 summed over training and test."
+    caption = (
+        "Performance score, ideally 1: PFI over all rows, divided by AdjR2/R2 summed over "
+        "training and test."
+    )
     yield Tabular(
         "performance_score", caption, table.reset_index(), tidy(results, table.reset_index())
     )
@@ -155,7 +167,8 @@ def wcb(results: Results) -> Iterator[Exhibit]:
     table = scores.wcb(results)
     view = table[table["scale"] == results.study.metrics.scale].drop(columns="scale")
     caption = (
-        f"Uncertainty of the mean absolute test error, {scale_phrase(results)}. WCB is the width of "
+        f"Uncertainty of the mean absolute test error, {scale_phrase(results)}. WCB is "
+        "the width of "
         "the MAE's 95% confidence interval, lb to ub; it is not a band that holds 95% of errors."
     )
     yield Tabular(
@@ -197,7 +210,10 @@ def comparison(results: Results) -> Iterator[Exhibit]:
         )
         against = rows["against"].iloc[0] if question == BEST else RANDOM
         panels.append(Panel(draw, label, title=case_title(results, case, f"against {against}")))
-    caption = "Differences in test RMSE with 95% intervals that allow for shared rows. Right of 0 is worse."
+    caption = (
+        "Differences in test RMSE with 95% intervals that allow for shared rows. Right "
+        "of 0 is worse."
+    )
     yield Chart("comparison", caption, panels, 2, marks.rows_height(len(results.study.models)))
 
 

@@ -99,7 +99,10 @@ def tuned(results: Results) -> Iterator[Exhibit]:
             .agg(["median", "min", "max"])
             .reset_index()
         )
-        caption = "Settings that the models tuned, over seeds. They apply to the scaled inputs and target."
+        caption = (
+            "Settings that the models tuned, over seeds. They apply to the scaled "
+            "inputs and target."
+        )
         yield Tabular("tuned_settings", caption, table, tidy(results, table))
 
 
@@ -130,7 +133,10 @@ def selection(results: Results) -> Iterator[Exhibit]:
     table = (
         every.groupby(["case", chosen.what, "subset"], sort=False).mean(skipna=False).reset_index()
     )
-    caption = f"The choice of {chosen.what} by {chosen.model}'s {chosen.metric} on {subset_phrase(judged)}"
+    caption = (
+        f"The choice of {chosen.what} by {chosen.model}'s {chosen.metric} on "
+        f"{subset_phrase(judged)}"
+    )
     caveat = (
         " Each seed deals its own folds." * study.chooses_fold
         + " A choice on test rows flatters the test scores." * (not study.fair)

@@ -25,7 +25,7 @@ _WIDER_FONTS = (
     "PingFang SC",
     "Arial Unicode MS",
 )
-_STYLE = {
+STYLE = {
     "font.size": 7.5,
     "axes.titlesize": 8,
     "axes.titlelocation": "left",
@@ -60,7 +60,7 @@ def render(chart: Chart, settings: Figures, synthetic: bool) -> Rendered:
     from matplotlib import style  # only the processes that draw pay for the import
     from PIL import Image
 
-    with style.context(["default", _STYLE, {"font.family": _fonts()}]), warnings.catch_warnings():
+    with style.context(["default", STYLE, {"font.family": _fonts()}]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = lay_out(chart, settings, synthetic)
         figure.canvas.draw()

@@ -92,7 +92,7 @@ def whole(ax: Any, points: list[Point]) -> None:
         )
 
     spreads, correlations = window(points)
-    arc = np.linspace(*correlations, 30)
+    arc = np.linspace(correlations[0], correlations[1], 30)
     outline = np.hstack([_position(spreads[0], arc), _position(spreads[1], arc[::-1])])
     ax.fill(*outline, facecolor="#EEEEEE", edgecolor=INK, lw=0.5, zorder=0)
     ax.plot(1, 0, "o", mfc="white", mec=INK, mew=1, ms=5, clip_on=False, zorder=6)
@@ -101,6 +101,7 @@ def whole(ax: Any, points: list[Point]) -> None:
             _mark(ax, *_position(point.spread, point.correlation), point.style, 5)
     ax.set(xlim=(-radius * both_sides, radius), ylim=(0, radius), aspect="equal")
     ax.spines["left"].set_visible(not both_sides)
+    ax.yaxis.label.set_visible(not both_sides)
     ticks = np.arange(0, radius - 0.1, 0.5)
     ax.set(xticks=ticks, yticks=[] if both_sides else ticks)
 
@@ -108,7 +109,7 @@ def whole(ax: Any, points: list[Point]) -> None:
 def zoomed(ax: Any, points: list[Point]) -> None:
     """The shaded sector unrolled onto straight axes, where each position can be read off."""
     spreads, correlations = window(points)
-    x, y = np.meshgrid(np.linspace(*spreads, 60), np.linspace(*correlations, 60))
+    x, y = np.meshgrid(*(np.linspace(low, high, 60) for low, high in (spreads, correlations)))
     lines = ax.contour(
         x, y, _distance(x, y), levels=4, colors=_DISTANCE, linewidths=0.5, linestyles="--"
     )

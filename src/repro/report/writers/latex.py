@@ -52,11 +52,12 @@ def _character(char: str) -> str:
         return f"${_MATHS[char]}$"
     if "α" <= char <= "ω":
         return f"$\\{unicodedata.name(char).split()[-1].lower()}$"
-    letter, *marks = unicodedata.normalize("NFD", char)
+    letter, *marks = list(unicodedata.normalize("NFD", char))
     if letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     # XeLaTeX and LuaLaTeX can set any script; pdfLaTeX shows the character's number instead.
-    return rf"\ifdefined\Umathcode {char if char.isprintable() else ''}\else{{[}}U+{ord(char):04X}{{]}}\fi{{}}"
+    itself = char if char.isprintable() else ""
+    return rf"\ifdefined\Umathcode {itself}\else{{[}}U+{ord(char):04X}{{]}}\fi{{}}"
 
 
 def latex(table: Tabular, caption: str) -> str:
