@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 Z_95 = 1.96
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Sample:
     def score(self, name: str) -> float:
         with np.errstate(all="ignore"):
             value = float(METRICS[name].formula(self))
+        if METRICS[name].ideal and abs(value) < _ROUNDING * METRICS[name].ideal:
+            return 0.0  # the training mean's NS is 0, not 2e-17
         return value if np.isfinite(value) else np.nan
 
 
@@ -62,7 +65,7 @@ class Metric:
 
 def varies(values: np.ndarray) -> bool:
     """Whether the values differ by more than rounding."""
-    return bool(np.ptp(values) > 1e-12 * np.abs(values).max())
+    return bool(np.ptp(values) > _ROUNDING * np.abs(values).max())
 
 
 def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
@@ -92,6 +95,11 @@ def _adjusted_r2(s: Sample) -> float:
     n = len(s.observed)
     freedom = n - s.inputs - 1
     return 1 - (1 - _correlation(s) ** 2) * (n - 1) / freedom if freedom > 0 else np.nan
+
+
+def _bias(s: Sample) -> float:
+    bias = -s.error.mean()
+    return bias if abs(bias) > _ROUNDING * abs(s.observed).max() else 0.0
 
 
 def _vaf(s: Sample) -> float:
@@ -146,7 +154,7 @@ METRICS: dict[str, Metric] = {
     "RMSE": Metric(_rmse, "root mean squared error", unit="target"),
     "MSE": Metric(_mse, "mean squared error", unit="target²"),
     "MAE": Metric(lambda s: abs(s.error).mean(), "mean absolute error", unit="target"),
-    "MBE": Metric(lambda s: -s.error.mean(), "mean bias: mean(ŷ − o)", signed=True, unit="target"),
+    "MBE": Metric(_bias, "mean bias: mean(ŷ − o)", signed=True, unit="target"),
     "RSR": Metric(lambda s: np.sqrt(_mse(s) / s.variance), "RMSE/SD of o, with divisor n"),
     "MAPE": Metric(lambda s: 100 * abs(s.relative).mean(), "100·mean|e/o|", unit="%"),
     "MARE": Metric(lambda s: abs(s.relative).mean(), "mean|e/o|, a fraction"),

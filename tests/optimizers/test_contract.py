@@ -134,7 +134,7 @@ def test_it_beats_random_search_on_a_shifted_sphere(search):
     assert np.median(found) < np.median(control) / 2
 
 
-@pytest.mark.parametrize("name", sorted(OPTIMIZERS))
+@pytest.mark.parametrize("name", sorted(path.stem for path in CONF.glob("optimizer/*.yaml")))
 def test_its_config_file_holds_its_own_defaults(name):
     defaults = asdict(make_optimizer(name))
     for shared in ("population", "iterations", "evaluations"):

@@ -119,7 +119,7 @@ def test_the_workbook_has_every_table_with_numbers_and_no_formula(run):
 
 
 def test_names_stay_text_in_figures(run):
-    assert f"<!-- {NAMES['w/c']} -->" in (run / "figures/histograms.svg").read_text("utf-8")
+    assert f">{NAMES['w/c']}</text>" in (run / "figures/histograms.svg").read_text("utf-8")
 
 
 def test_undefined_is_said_and_ranks_last(run):

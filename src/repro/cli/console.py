@@ -58,6 +58,13 @@ def show_table(table: "Tabular") -> None:
 
 
 def show_summary(summary: "Summary") -> None:
+    if summary.lacking_glyphs:
+        fact(
+            "Note",
+            "No installed font has every character in these figures: "
+            f"{', '.join(summary.lacking_glyphs)}. Install Noto Sans CJK and run repro "
+            "report, or ask for figures.formats=[svg].",
+        )
     if summary.headlines:
         say("\nThe paper's headline claims", "bold")
     for headline in summary.headlines:

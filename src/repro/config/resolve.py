@@ -110,6 +110,7 @@ def _resolve(paper: Paper | None, typed: Typed, data: Data, every_model: bool = 
         "dataset": data.dataset,
         "provenance": data.provenance,
         "protocol": protocol,
+        "budget": groups.choice("budget", typed.get("budget", "full")),
         "split": split,
         "preprocess": paper.preprocess.model_dump() if paper else {},
         "cosine": paper.cosine if paper else {},

@@ -265,6 +265,7 @@ class Study(Strict):
     dataset: Dataset
     provenance: Literal["original", "synthetic", "related", "user"]
     protocol: Literal["published", "fair"]
+    budget: str
     split: Split
     preprocess: Preprocess
     cosine: Cosine

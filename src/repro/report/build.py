@@ -34,6 +34,7 @@ class Summary:
     headlines: list[conclusion.Headline]
     conclusion: list[str]
     main_table: Tabular
+    lacking_glyphs: list[str]  # figures with characters that no installed font has
 
 
 def tables_of(sections: dict[str, list[Exhibit]]) -> dict[str, Tabular]:
@@ -87,11 +88,13 @@ def write_report(
     calls = [partial(render_tables, list(tables.values()), synthetic)]
     calls += [partial(render, chart, settings, synthetic) for chart in charts]
     written: list[str] = []
+    lacking_glyphs: list[str] = []
     previews: dict[str, bytes] = {}
 
     def receive(made: Rendered) -> None:
         written.extend(write_files(folder.path, made))
         previews[made.name] = made.preview
+        lacking_glyphs.extend([made.name] * made.lacks_glyphs)
         drawn(len(previews), len(calls))
 
     workers.each(calls, receive)
@@ -102,6 +105,7 @@ def write_report(
         conclusion.headlines(tables["claims"].frame),
         conclusion.conclusion(results),
         tables["summary"],
+        sorted(lacking_glyphs),
     )
     text, references = methods(results, folder.manifest["versions"])
     started = f"Run on {folder.manifest['started'][:10]} under the {study.protocol} protocol."

@@ -66,6 +66,8 @@ def conclusion(results: Results) -> list[str]:
             "This is the published protocol, which can flatter test scores; protocol=fair "
             "tests the differences."
         )
+    if results.study.budget == "smoke":
+        said.append("This is a smoke run: its search is too small for any of this to be a result.")
     if results.failures:
         said.append(
             f"{counted(len(results.failures), 'trial')} failed, so some numbers rest "
@@ -100,8 +102,9 @@ def _tested(results: Results, table: pd.DataFrame) -> list[str]:
             "many comparisons."
         )
     else:
+        allowing = f"Allowing for {len(rivals)} comparisons, " * (len(rivals) > 1)
         others = " The others are worse." * (len(level) < len(rivals))
-        said.append(f"{listing(level)} cannot be told from it.{others}")
+        said.append(f"{allowing}{listing(level)} cannot be told from it.{others}")
     if len(against_mean) and not (against_mean["outcome"] == "better").any():
         said.insert(
             0,

@@ -31,8 +31,8 @@ def claims(results: Results) -> Iterator[Exhibit]:
         return
     if (table["verdict"] == NOT_COMPARABLE).all():
         caption += f" None is comparable: {table['reason'].mode().iloc[0]}."
-    yield Tabular("claims", caption, table, tidy(results, _view(table)))
     yield from _figure(results, table)
+    yield Tabular("claims", caption, table, tidy(results, _view(table)))
 
 
 def _view(table: pd.DataFrame) -> pd.DataFrame:

@@ -45,6 +45,7 @@ STYLE = {
     "text.color": INK,
     "text.parse_math": False,  # a column may be called $x_1
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "svg.fonttype": "none",
     "svg.hashsalt": "repro",
 }
 
@@ -54,14 +55,17 @@ class Rendered:
     name: str
     files: dict[str, bytes]  # by their place in the folder
     preview: bytes = b""  # a figure as a PNG for the report page
+    lacks_glyphs: bool = False
 
 
 def render(chart: Chart, settings: Figures, synthetic: bool) -> Rendered:
     from matplotlib import style  # only the processes that draw pay for the import
     from PIL import Image
 
-    with style.context(["default", STYLE, {"font.family": _fonts()}]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with (
+        style.context(["default", STYLE, {"font.family": _fonts()}]),
+        warnings.catch_warnings(record=True, action="always") as complaints,
+    ):
         figure = lay_out(chart, settings, synthetic)
         figure.canvas.draw()
         figure.set_layout_engine(None)  # or saving would lay it out again
@@ -81,7 +85,8 @@ def render(chart: Chart, settings: Figures, synthetic: bool) -> Rendered:
     preview = io.BytesIO()
     small = image.reduce(-(-image.width // _PREVIEW_PIXELS))
     small.save(preview, "png", compress_level=3)
-    return Rendered(chart.name, files, preview.getvalue())
+    lacks_glyphs = any("missing from font" in str(c.message) for c in complaints)
+    return Rendered(chart.name, files, preview.getvalue(), lacks_glyphs)
 
 
 @cache

@@ -1,0 +1,62 @@
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from helpers import NO_FIGURES, ROOT, fitted
+
+from repro.config import groups
+
+
+def blocks(page, language):
+    return re.findall(
+        rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL
+    )
+
+
+def test_the_example_paper_file(tmp_path, repro):
+    (tmp_path / "mine.yaml").write_text(blocks("paper-files.md", "yaml")[0], "utf-8")
+    shutil.copy(ROOT / "datasets/concrete.csv", tmp_path / "mixes.csv")
+    assert repro("run", f"paper={tmp_path}/mine.yaml", *NO_FIGURES, f"out={tmp_path}/run")[0] == 0
+    verdicts = pd.read_csv(tmp_path / "run/tables/claims.csv")["verdict"]
+    assert list(verdicts) == [
+        "supported",
+        "differs (worse)",
+        "differs (worse)",
+        "consistent",
+        "consistent",
+    ]
+
+
+def test_the_python_examples(tmp_path):
+    shutil.copytree(ROOT / "datasets", tmp_path / "datasets")
+    fitted(tmp_path / "outputs/my_run", "dataset=slump", "model=mlr", "analyses=[]")
+    done = subprocess.run(
+        [sys.executable, "-c", "\n".join(blocks("python.md", "python"))],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "epsilon" in done.stdout and "in_domain" in done.stdout
+
+
+@pytest.mark.parametrize("name", groups.choices("paper"))
+def test_paper_pages_are_current(name):
+    page = runpy.run_path(str(ROOT / "docs/papers/make_pages.py"))["page"](name)
+    assert (ROOT / f"docs/papers/{name}.md").read_text("utf-8") == page, "run make docs"
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
+        for target, anchor in re.findall(
+            r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+        ):
+            path = page.parent / target if target else page
+            assert path.exists(), (page, target)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+                assert anchor in [h.lower().replace(" ", "-") for h in headings], (page, anchor)
