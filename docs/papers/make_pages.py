@@ -19,10 +19,9 @@ def page(name: str) -> str:
     if "synthetic" in dataset["path"]:
         columns = ", ".join(f"`{column}`" for column in [*dataset["inputs"], dataset["target"]])
         data = (
-            "The paper's table is not public, so this runs on a [synthetic stand-in]"
-            "(../../datasets/README.md), and every verdict is `not comparable`. With "
-            "the real table, "
-            f"add `dataset.path=FILE`; it needs the columns {columns}."
+            "The paper's table is not public, so this runs on a [synthetic "
+            "stand-in](../../datasets/README.md), and every verdict is `not comparable`. With "
+            f"the real table, add `dataset.path=FILE`; it needs the columns {columns}."
         )
     else:
         data = f"It runs on the paper's own data: {dataset['about']}."

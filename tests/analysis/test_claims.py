@@ -40,6 +40,10 @@ CASES = [
     ({"subset": "test", "quantity": "NS", "order": "MEAN worst"}, "supported"),
     ({"model": "MLR", "quantity": "monotonicity:w/c", "order": "falls"}, "supported"),
     ({"model": "MLR", "quantity": "monotonicity:Age", "order": "falls"}, "contradicted"),
+    (
+        {"subset": "test", "quantity": "VAF", "fractions": "VAF", "order": "MLR > 0.99"},
+        "contradicted",
+    ),
 ]
 
 

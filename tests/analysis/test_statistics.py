@@ -5,7 +5,13 @@ from scipy import stats
 
 from repro.analysis.measures import shape
 from repro.analysis.ranking import places, rank_scores
-from repro.analysis.significance import corrected_t_test, fixed_split_test, holm, next_seed_interval
+from repro.analysis.significance import (
+    corrected_t_test,
+    fixed_split_test,
+    holm,
+    next_seed_interval,
+    paired,
+)
 
 
 def by_seed(values):
@@ -42,6 +48,13 @@ def test_without_shared_rows_the_corrected_test_is_scipys():
 def test_corrected_test_worked_example():
     # Mean 3, variance 2.5, so the corrected variance is 2.5 (1/5 + 1/5) = 1.
     assert corrected_t_test(by_seed([1, 2, 3, 4, 5]), 0.2).p == pytest.approx(2 * stats.t.sf(3, 4))
+
+
+def test_rmse_and_efficiency_give_one_answer():
+    first, second = (by_seed(row) for row in np.random.default_rng(0).uniform(0.1, 0.9, (2, 10)))
+    by_error, by_score = paired(first, second, 0), paired(1 - first**2, 1 - second**2, 1)
+    assert (np.sign(by_error) == np.sign(first - second)).all()
+    assert list(by_score) == pytest.approx(list(-2 * by_error))
 
 
 def test_four_seeds_are_not_tested():

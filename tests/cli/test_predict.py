@@ -157,6 +157,39 @@ def test_bad_input(run, repro, tmp_path, monkeypatch, words, message):
     assert pd.read_csv("new.csv").shape == NEW.shape
 
 
+@pytest.fixture(scope="module")
+def in_days(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("days")
+    table = mixes().rename(columns={"Age": "Age (days)"}).replace({"CEM I": "NA", "CEM II": "RCA"})
+    return fitted(
+        folder / "run", *keys_for(table, folder / "t.csv"), "model=mlr", "analyses=[]"
+    ).path
+
+
+def test_another_unit_is_refused_wherever_it_is_written(in_days, repro, tmp_path):
+    (tmp_path / "cells.csv").write_text("w/c,Sand,Type,Age\n0.5,700,RCA,24 h\n0.4,700,RCA,72 h\n")
+    status, printed = repro("predict", in_days, tmp_path / "cells.csv")
+    assert status == 2 and "is in h" in printed
+    assert repro("predict", in_days, "w/c=0.5", "Sand=700", "Type=NA", "Age (h)=24")[0] == 2
+
+
+def test_every_row_and_label_comes_back(in_days, repro, tmp_path):
+    rows = [
+        "Mix,ID,w/c,Sand,Type,Age",
+        "Design,1.1,0.5,700,NA,28",
+        "Max,1.10,0.6,700,NA,28",
+        "E,2,,,,",
+    ]
+    (tmp_path / "new.csv").write_text("\n".join(rows))
+    assert repro("predict", in_days, tmp_path / "new.csv", f"out={tmp_path}/out.xlsx")[0] == 0
+    _, *back = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    assert [(*row[:2], row[6] is not None) for row in back] == [
+        ("Design", "1.1", True),
+        ("Max", "1.10", True),
+        ("E", "2", False),
+    ]
+
+
 def test_a_stand_in_refuses_to_predict(tmp_path):
     fitted(tmp_path, "dataset=eggshell", "model=mlr", "seeds=1", "analyses=[]")
     with pytest.raises(InputError, match="synthetic stand-in"):

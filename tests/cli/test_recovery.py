@@ -188,7 +188,7 @@ def test_two_commands_never_write_one_folder(moved):
 def edit(folder, name, reseal):
     """Changes one digit of a prediction or a score, and may cover its tracks."""
     text = (folder / name).read_text("utf-8")
-    place = text.index(".", text.index("predicted" if name.endswith("json") else "MLR")) + 1
+    place = text.index(".", text.index("predict" if name.endswith("json") else "MLR")) + 1
     text = text[:place] + str((int(text[place]) + 1) % 10) + text[place + 1 :]
     (folder / name).write_text(text, "utf-8")
     if reseal:
@@ -199,12 +199,33 @@ def edit(folder, name, reseal):
 
 @pytest.mark.parametrize("reseal", [False, True])
 @pytest.mark.parametrize(
-    "name", ["predictions.csv", "tables/scores.csv", "trials/all_MLR_seed1_fold0.json"]
+    "name",
+    [
+        "predictions.csv",
+        "tables/scores.csv",
+        "trials/all_MLR_seed1_fold0.json",
+        "models/all_MLR.json",
+    ],
 )
 def test_verify_fails_on_an_edited_number(moved, repro, name, reseal):
     edit(moved, name, reseal)
     status, printed = repro("verify", moved, "refit=all", "jobs=1")
     assert status == 1 and name.removeprefix("trials/").removesuffix(".json") in printed
+
+
+def test_verify_fails_when_the_manifest_promotes_another_model(moved, repro):
+    record = manifest(moved)
+    (moved / "manifest.json").write_text(json.dumps(record | {"models": record["models"][::-1]}))
+    status, printed = repro("verify", moved, "refit=0")
+    assert status == 1 and "other models" in printed
+
+
+def test_a_run_outlives_the_reader_of_its_output(tmp_path):
+    run = subprocess.Popen(
+        [*COMMAND, "run", "dataset=slump", *QUICK, f"out={tmp_path}"], stdout=subprocess.PIPE
+    )
+    run.stdout.close()
+    assert run.wait(timeout=120) == 0 and (tmp_path / "report.html").exists()
 
 
 def test_an_edited_trial_is_never_reported_and_resume_mends_it(moved, finished, repro):

@@ -155,7 +155,7 @@ def test_a_sweep_keeps_each_point_and_refits_only_what_its_keys_touch(repro, tmp
 
     assert (variants("DNN"), variants("ELM-GWO")) == (1, 4)  # a refit would differ in its seconds
     assert repro("report", tmp_path, "figures.formats=[svg]")[0] == 0
-    assert (tmp_path / "figures/sweep_heat_map.svg").exists()
+    assert (tmp_path / "figures/sweep_heat_map_C3.svg").exists()
 
     (points[2] / "trials/C1_ELM-GWO_seed1_fold0.json").unlink()
     assert repro("verify", tmp_path, "refit=0")[0] == 1

@@ -208,6 +208,10 @@ class TestPaperFile:
         )
         return f"paper={folder}/mine.yaml"
 
+    def test_printed_digits_are_kept_without_quotes(self, tmp_path):
+        study = study_of(self.write(tmp_path, "claims: [{values: {'mean:Age': 41.70}}]"))
+        assert study.paper.claims[0].values == {"mean:Age": "41.70"}
+
     def test_interpolations_stay_text(self, tmp_path):
         assert (
             study_of(self.write(tmp_path, "title: ${oc.env:HOME}")).paper.title == "${oc.env:HOME}"
@@ -226,6 +230,14 @@ class TestPaperFile:
             ("claims: [{subset: test, quantity: RMSE, order: MLR < KMN}]", "Did you mean 'KNN'"),
             ("claims: [{subset: test, quantity: RMSE, order: MLR wins}]", "Cannot read the order"),
             ("claims: [{values: {'mean:Snad': 1}}]", "Did you mean 'Sand'"),
+            ("claims: [{rows: {Agee: [1, 2]}, values: {n: 1}}]", "Did you mean 'Age'"),
+            ("claims: [{model: MLR, rows: {Age: [1, 2]}, values: {RMSE: 1}}]", "of the table"),
+            ("claims: [{values: {MAPE: 1}, fractions: mape}]", "Did you mean 'MAPE'"),
+            ("claims: [{subset: test, quantity: RMSE, order: 5 best}]", "a name is needed"),
+            ("settings: [{name: a, value: b, about: KNNN}]", "Did you mean 'KNN'"),
+            ("proposes: MLP", "Did you mean 'MLR'"),
+            ("model: {svr: {C: 2}}", "model family"),
+            ("select: {what: fold, model: MLR, metric: R2}", "kfold"),
         ],
     )
     def test_faults_are_named(self, tmp_path, more, message):

@@ -26,9 +26,15 @@ def test_holdout_has_the_papers_sizes(rows, share, held):
 def test_groups_are_never_parted(seed):
     groups = np.random.default_rng(seed).geometric(0.1, 100)
     test = holdout(groups, 0.2, seed)
-    assert 0 < test.sum() < 50 and set(groups[test]).isdisjoint(groups[~test])
+    assert 0 < test.sum() < 40 and set(groups[test]).isdisjoint(groups[~test])
     folds = pd.Series(fold_numbers(groups, 4, seed))
     assert set(folds) == {0, 1, 2, 3} and folds.groupby(groups).nunique().max() == 1
+
+
+def test_small_groups_are_not_tested_more_often_than_large_ones():
+    groups = np.repeat(np.arange(20), [3, 40] * 10)
+    tested = np.mean([holdout(groups, 0.2, seed) for seed in range(500)], axis=0)
+    assert tested[groups % 2 == 0].mean() == pytest.approx(tested[groups % 2 == 1].mean(), abs=0.03)
 
 
 def test_statistics_agree_with_scipy():

@@ -153,7 +153,7 @@ def test_nothing_beats_the_mean_on_shuffled_targets(tmp_path):
     table.iloc[:, -1] = np.random.default_rng(0).permutation(table.iloc[:, -1])
     keys = keys_for(table, tmp_path / "t.csv", table.columns[-1])
     results = results_of(tmp_path / "run", *keys, "budget=smoke", "seeds=10", "analyses=[]")
-    assert conclusion(results)[1].startswith("Nothing beats predicting the mean")
+    assert conclusion(results)[0].startswith("Nothing beats predicting the mean")
 
 
 def test_explanations_of_a_linear_model_follow_its_slopes(tmp_path):

@@ -18,9 +18,9 @@ from repro.analysis.significance import (
 from repro.config.claims import Check, Link, checks
 from repro.config.quantities import Subject, half_unit
 from repro.config.schema import Source, Study
+from repro.metrics import METRICS
 
 NOT_COMPARABLE, INCONCLUSIVE = "not comparable", "inconclusive"
-_SHARES = ("R2", "WI", "a20")  # these cannot fall below 0
 COLUMNS = [
     *("case", "model", "subset", "quantity", "published", "reproduced", "low", "high", "verdict"),
     *("kind", "seeds", "p", "evidence", "reason", "assumed", "erratum", "where", "headline"),
@@ -38,7 +38,7 @@ class Finding:
     seeds: int = 0
     p: float = np.nan
     evidence: str = ""
-    reason: str = "this run does not have the model, case or column"
+    reason: str = ""
 
 
 def verdicts(results: Results) -> pd.DataFrame:
@@ -85,76 +85,95 @@ def _obstacle(check: Check, study: Study) -> str | None:
     return None
 
 
+def _absent(check: Check, results: Results) -> Finding:
+    wanted = [name for subject in check.subjects for name in (subject.model, subject.case)]
+    present = {None, *(name for entry in results.by_entry for name in entry)}
+    if lacking := [str(name) for name in dict.fromkeys(wanted) if name not in present]:
+        return Finding(reason=f"this run has no {', '.join(lacking)}")
+    return Finding(reason=f"this run does not measure {_quantity_label(check)}")
+
+
+def _apart(*numbers: float) -> list[str]:
+    """With four digits, or as many more as tell them apart."""
+    for digits in range(4, 9):
+        texts = [f"{number:.{digits}g}" for number in numbers]
+        if len(set(texts)) == len(numbers):
+            return texts
+    return [f"{number:.4g}" for number in numbers]
+
+
 def _value(check: Check, measures: Measures) -> Finding:
     subject, published = check.subject, float(check.published)
     values = measures.values(subject, check.claim.scale).groupby("seed").mean(skipna=False)
     if values.empty or (subject.of_the_table and values.isna().all()):
-        return Finding()
+        return _absent(check, measures.results)
     if values.isna().any():
         return Finding(verdict=INCONCLUSIVE, reason="it is undefined in some seeds")
     factor = 100 if check.quantity in check.claim.fractions else 1
     exact = _is_fixed(subject) or (subject.measure == "n" and values.nunique() == 1)
-    ends = (
-        (values.iloc[0],) * 2
-        if exact
-        else next_seed_interval(values.to_numpy(), measures.ideal(subject))
-    )
-    if subject.measure in _SHARES:
-        ends = (max(ends[0], 0), ends[1])
-    mean, low, high = values.mean() / factor, ends[0] / factor, ends[1] / factor
-    evidence = f"published {check.published}, reproduced {mean:.4g}"
-    if not exact and len(values) > 1:
-        evidence += f"; one more seed would fall between {low:.4g} and {high:.4g}"
-    finding = Finding(mean, low, high, "consistent", len(values), evidence=evidence, reason="")
+    interval = next_seed_interval(values.to_numpy(), measures.ideal(subject))
+    ends = np.clip([values.iloc[0]] * 2 if exact else interval, *measures.limits(subject))
+    mean, low, high = np.array([values.mean(), *ends]) / factor
 
-    slack = half_unit(check.published) * (1 + 1e-9)
+    shown, unit = _apart(mean, low, high), measures.unit(subject, check.claim.scale) * (factor == 1)
+    evidence = f"published {check.published}, reproduced {shown[0]}{unit}"
+    if not exact and len(values) > 1:
+        evidence += f"; one more seed would fall between {shown[1]} and {shown[2]}"
+    finding = Finding(mean, low, high, "consistent", len(values), evidence=evidence)
     if not exact and len(values) < FEWEST_SEEDS:
         return replace(finding, verdict=INCONCLUSIVE, reason=f"fewer than {FEWEST_SEEDS} seeds")
+    if tuple(ends) == measures.limits(subject):
+        return replace(finding, verdict=INCONCLUSIVE, reason="one more seed could give any value")
+    slack = half_unit(check.published) * (1 + 1e-9)
     if low - slack <= published <= high + slack:
         return finding
-    nearest = np.clip(published, low, high)
-    losses = measures.loss(subject, factor * pd.Series([nearest, published]))
+    losses = measures.loss(subject, factor * pd.Series([np.clip(published, low, high), published]))
     if losses is None:
         return replace(finding, verdict="differs")
     return replace(finding, verdict=f"differs ({'better' if losses[0] < losses[1] else 'worse'})")
 
 
 def _ordering(check: Check, measures: Measures) -> Finding:
-    sides = [_sides(link, check, measures) for link in check.links]
-    margins = [margin for margin, _ in sides]
+    margins, texts = zip(*(_margin(link, check, measures) for link in check.links), strict=True)
     if any(margin.empty for margin in margins):
-        return Finding()
-    by_seed = pd.concat([margin.groupby("seed").mean() for margin in margins], axis=1).dropna()
-    holds = (by_seed > 0).all(axis=1)
+        return _absent(check, measures.results)
     if all(map(_is_fixed, check.subjects)):
-        broken = [text for margin, text in sides if margin.iloc[0] <= 0]
+        broken = [text for margin, text in zip(margins, texts, strict=True) if margin.iloc[0] <= 0]
         verdict = "contradicted" if broken else "supported"
         evidence = f"fails at {broken[0]}" if broken else "holds in the table"
-        return Finding(float(not broken), verdict=verdict, seeds=1, evidence=evidence, reason="")
+        return Finding(float(not broken), verdict=verdict, seeds=1, evidence=evidence)
 
     tests = [corrected_t_test(margin, measures.results.test_over_train) for margin in margins]
     p, means = np.array([test.p for test in tests]), np.array([test.mean for test in tests])
     # The link that speaks most against the claim: a reversed one, or else the least certain.
     weakest = int(np.argmin(np.where(means < 0, np.nan_to_num(p) - 2, -np.nan_to_num(p))))
-    evidence = f"holds in {holds.sum()} of {len(holds)} seeds"
-    if sides[weakest][1]:
-        evidence += f"; {'weakest link ' if len(sides) > 1 else ''}{sides[weakest][1]}"
-    finding = Finding(holds.mean(), seeds=len(holds), p=p[weakest], evidence=evidence, reason="")
+    # Support needs every link, so it takes no adjustment; any one link could contradict.
+    is_reversed = means[weakest] < 0
+    deciding = (holm(p) if is_reversed else p)[weakest]
+
+    by_seed = pd.concat([margin.groupby("seed").mean() for margin in margins], axis=1).dropna()
+    holds = (by_seed > 0).all(axis=1)
+    role = "fails at " if is_reversed else "least certain at " * (len(margins) > 1)
+    said = [
+        f"holds in {holds.sum()} of {len(holds)} seeds",
+        texts[weakest] and role + texts[weakest],
+    ]
+    if not np.isnan(p).any():
+        said.append("p < 0.001" if deciding < 0.001 else f"p = {deciding:.2g}")
+    said.append(_head_start(check, measures.results.study))
+    finding = Finding(
+        holds.mean(), seeds=len(holds), p=deciding, evidence="; ".join(filter(None, said))
+    )
     if np.isnan(p).any():
         return replace(finding, verdict=INCONCLUSIVE, reason=f"fewer than {FEWEST_SEEDS} seeds")
-    # Support needs every link, so it takes no adjustment; any one link could contradict.
-    if ((means > 0) & (p < LEVEL)).all():
-        return replace(finding, verdict="supported")
-    if means[weakest] < 0:
-        finding = replace(finding, p=holm(p)[weakest])
-        if finding.p < LEVEL:
-            return replace(finding, verdict="contradicted")
+    if deciding < LEVEL:
+        return replace(finding, verdict="contradicted" if is_reversed else "supported")
     return replace(
         finding, verdict=INCONCLUSIVE, reason="the difference is within the seeds' spread"
     )
 
 
-def _sides(link: Link, check: Check, measures: Measures) -> tuple[pd.Series, str]:
+def _margin(link: Link, check: Check, measures: Measures) -> tuple[pd.Series, str]:
     """By how much the link holds on each split, and the link with its two means in words."""
     if link.right is None:
         return measures.has_shape(link.left, link.relation), ""
@@ -163,10 +182,23 @@ def _sides(link: Link, check: Check, measures: Measures) -> tuple[pd.Series, str
         right = measures.values(link.right, check.claim.scale)
     else:
         right = pd.Series(link.right, index=left.index)
-    text = f"{link.text} ({left.mean():.4g} against {right.mean():.4g})"
+    means = " against ".join(_apart(left.mean(), right.mean()))
+    text = f"{link.text} ({means}{measures.unit(link.left, check.claim.scale)})"
+
+    ideal = measures.ideal(link.left)
     if link.relation in ("better", "worse"):
         left, right = measures.loss(link.left, left), measures.loss(link.left, right)
-    return paired(left, right) * (1 if link.relation in (">", "worse") else -1), text
+        ideal = 0 if link.left.measure in METRICS else None
+    return paired(left, right, ideal) * (1 if link.relation in (">", "worse") else -1), text
+
+
+def _head_start(check: Check, study: Study) -> str:
+    models = {subject.model for subject in check.subjects}
+    selection = study.selection
+    if selection is None or study.fair or len(models) < 2 or selection.model not in models:
+        return ""
+    tries = len(selection.candidates) or study.split.folds
+    return f"{selection.model} has a head start, as the best of its {tries} tries on test rows"
 
 
 def _quantity_label(check: Check) -> str:

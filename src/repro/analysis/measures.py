@@ -75,6 +75,23 @@ class Measures:
         bounds = {"accuracy": 100, "final_fitness": 0, "mean_fitness": 0, "seconds": 0}
         return bounds.get(subject.measure)
 
+    def limits(self, subject: Subject) -> tuple[float, float]:
+        """The least and the most that a quantity can be, where an interval might overrun them."""
+        models, metrics = len(self.paper.models), len(self.metrics.names)
+        ranks = {"score": (1, models), "total_score": (metrics, metrics * models)}
+        shares = dict.fromkeys(("R2", "WI", "a20"), (0, 1))
+        return (ranks | shares).get(subject.measure, (-np.inf, np.inf))
+
+    def unit(self, subject: Subject, scale: str | None) -> str:
+        """What follows a number of this quantity in a sentence."""
+        unit = METRICS[subject.measure].unit if subject.measure in METRICS else ""
+        if not unit.startswith("target"):
+            return unit
+        if (scale or self.metrics.scale) == "normalised":
+            return ", normalised"
+        own = self.results.table.units.get(self.results.table.target)
+        return f" {unit.replace('target', own)}" if own else ""
+
     def loss(self, subject: Subject, values: pd.Series) -> pd.Series | None:
         """Lower is better. None where neither way is."""
         if subject.measure in METRICS:

@@ -30,13 +30,20 @@ def _t_test(mean: float, variance: float, freedom: int) -> Difference:
     return Difference(mean, mean - margin, mean + margin, p)
 
 
-def paired(first: pd.Series, second: pd.Series) -> pd.Series:
-    """first - second on the splits that both have; a tie within rounding is exactly 0."""
+def paired(first: pd.Series, second: pd.Series, ideal: float | None = None) -> pd.Series:
+    """first - second on the splits that both have; a tie within rounding is exactly 0.
+
+    With an `ideal` that neither reaches, the difference is on the log of the distance from it. It
+    keeps its sign, one blown-up fit cannot swamp it, and RMSE, MSE and NS then give one answer.
+    """
     first, second = first.align(second, join="inner")
-    ours, theirs = first.to_numpy(), second.to_numpy()
-    gaps = ours - theirs
-    gaps[np.abs(gaps) <= TIE * np.maximum(np.abs(ours), np.abs(theirs))] = 0
-    return pd.Series(gaps, index=first.index).dropna()
+    both = np.array([first, second], dtype=float)
+    tied = np.abs(both[0] - both[1]) <= TIE * np.abs(both).max(axis=0, initial=0)
+    if ideal is not None:
+        side = -1 if ideal else 1  # scores lie below their ideal, and errors above 0
+        if not (side * (both - ideal) <= 0).any():
+            both = side * np.log(side * (both - ideal))
+    return pd.Series(np.where(tied, 0.0, both[0] - both[1]), index=first.index).dropna()
 
 
 def corrected_t_test(differences: pd.Series, test_over_train: float) -> Difference:

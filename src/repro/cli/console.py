@@ -1,6 +1,7 @@
 """What the terminal shows. Users' text is printed as it is, never as markup."""
 
 import io
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +21,15 @@ for _stream in (sys.stdout, sys.stderr):
     if isinstance(_stream, io.TextIOWrapper):
         _stream.reconfigure(errors="replace")  # a legacy code page has no σ
 
-out = Console(markup=False, highlight=False, emoji=False)
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Whoever was reading has gone, as `head` does. The run goes on without them."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+out = _Console(markup=False, highlight=False, emoji=False)
 _COLOURS = {"supported": "blue", "consistent": "blue", "contradicted": "red", "differs": "red"}
 
 
@@ -62,8 +71,8 @@ def show_summary(summary: "Summary") -> None:
         fact(
             "Note",
             "No installed font has every character in these figures: "
-            f"{', '.join(summary.lacking_glyphs)}. Install Noto Sans CJK and run repro "
-            "report, or ask for figures.formats=[svg].",
+            f"{', '.join(summary.lacking_glyphs)}. Install Noto Sans CJK and run repro report, or "
+            "ask for figures.formats=[svg].",
         )
     if summary.headlines:
         say("\nThe paper's headline claims", "bold")

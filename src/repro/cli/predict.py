@@ -109,8 +109,8 @@ def _account(
     name = model.name + f" ({model.case})" * (model.case != "all")
     lines = [
         f"{name} predicted {table.label(table.target)} for {made.sum():,} of "
-        f"{counted(len(made), 'row')}, "
-        f"with {100 * level:g}% intervals of ±{number(model.margin(level), 3)}.",
+        f"{counted(len(made), 'row')}, with {100 * level:g}% intervals of "
+        f"±{number(model.margin(level), 3)}.",
         *rows.notes,
     ]
     if outside := int((made & ~predicted["in_domain"]).sum()):

@@ -124,8 +124,6 @@ def _resumable(path: Path, job: Job) -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         raise Unfinished(f"Stopped. Finished trials are kept; go on with:\n  {again}") from None
-    except BrokenPipeError:
-        raise
     except OSError as error:
         raise Unfinished(
             f"Error: {error}\nFinished trials are kept. Put that right, then run:\n  {again}"

@@ -41,7 +41,7 @@ def _check(folder: RunFolder, refit: int | None, jobs: int | None) -> list[str]:
     faults = verify.changed_files(folder.path, folder.manifest["checksums"])
     done = f"Compared {len(folder.manifest['checksums'])} checksums"
     try:
-        faults += verify.wrong_numbers(folder)
+        faults += [*verify.wrong_numbers(folder), *verify.wrong_records(folder)]
         trials = verify.sample_of_trials(folder, refit)
         with console.progress_bar("Refitting", len(trials)) as (bar, task):
             faults += verify.wrong_fits(

@@ -20,6 +20,7 @@ from repro.errors import InputError, unknown
 from repro.metrics import METRICS
 
 SHAPES = ("rises", "falls", "rises then falls", "falls then rises")
+_OF_A_COMPONENT = ("variance_share", "cumulative_variance")
 _SUPERLATIVES = {"best": "better", "worst": "worse", "highest": ">", "lowest": "<"}
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
@@ -64,6 +65,9 @@ def checks(source: Source, table: Table) -> list[Check]:
 def _checks_of(claim: Claim, source: Source, table: Table) -> Iterator[Check]:
     if bool(claim.values) == bool(claim.quantity and claim.order):
         raise InputError("Give either 'values', or 'quantity' and 'order'.")
+    for name in claim.fractions:
+        if name not in (quantities := [*claim.values, *filter(None, [claim.quantity])]):
+            raise unknown("quantity in fractions", name, quantities)
     only_case = source.cases[0] if len(source.cases) == 1 else None
     place = {
         "case": claim.case or only_case,
@@ -99,9 +103,8 @@ def _families(
             {v: subject.within(claim.by, v) for v in values if isinstance(v, str)}
             | {f"{v:g}": subject.within(claim.by, (v, v)) for v in values if isinstance(v, float)}
         ]
-    if subject.measure in ("variance_share", "cumulative_variance"):
-        parts = [f"PC{k}" for k in range(1, len(source.columns))]
-        return [{part: replace(subject, part=part) for part in parts}]
+    if subject.measure in _OF_A_COMPONENT:
+        return [{part: replace(subject, part=part) for part in _components(source)}]
     if subject.of_the_table:
         other = subject.part.partition("~")[2]
         inputs = [name for name in source.columns[:-1] if name != other]
@@ -152,16 +155,19 @@ def _links(
 
     others = [name for name in members if name not in names]
     expanded = [others if step == ["all"] else step for step in terms]
+    factor = 100 if claim.quantity in claim.fractions else 1
     links = []
     for (lefts, rights), relation in zip(pairwise(expanded), relations, strict=True):
         for left, right in product(lefts, rights):
             way = relation
             if left not in members:
                 left, right, way = right, left, "<" if relation == ">" else ">"
-            if left not in members:
-                raise InputError(f"'{order}' compares two numbers.")
+            if left not in members or (last in _SUPERLATIVES and not names <= members.keys()):
+                raise InputError(f"'{order}' has a number where a name is needed.")
             text = f"{left} {way}{' than' if way.isalpha() else ''} {right}"
-            links.append(Link(members[left], way, members.get(right) or float(right), text))
+            links.append(
+                Link(members[left], way, members.get(right) or factor * float(right), text)
+            )
     if not links:
         raise InputError(f"'{order}' leaves nothing to compare with.")
     return links
@@ -177,6 +183,10 @@ def _validate(subject: Subject, source: Source) -> None:
             raise unknown(f"part of {subject.measure}:", part, filter(None, parts))
     if subject.of_the_table:
         return
+    if subject.rows:
+        raise InputError(
+            f"'rows' and 'by' are for statistics of the table, not for {subject.measure}."
+        )
     for kind, name, known in (
         ("model", subject.model, source.models),
         ("case", subject.case, source.cases),
@@ -189,10 +199,16 @@ def _validate(subject: Subject, source: Source) -> None:
         raise InputError(f"{subject.measure} needs a subset: train, test or total.")
 
 
+def _components(source: Source) -> list[str]:
+    return [f"PC{k}" for k in range(1, len(source.columns))]
+
+
 def _parts(subject: Subject, source: Source) -> list[str] | None:
     """What may follow the colon in this quantity."""
     if subject.measure in OF_A_COLUMN:
         return [*source.columns, *EXTREMES]
+    if subject.measure in _OF_A_COMPONENT:
+        return _components(source)
     if subject.measure in ("coefficient", "monotonicity"):
         return [*source.columns[:-1], "intercept"]
     if subject.measure in ("score", "accuracy"):

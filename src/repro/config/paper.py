@@ -78,6 +78,12 @@ def load_paper(name: str) -> Paper:
     path = Path(name) if is_path else CONF / "paper" / f"{groups.choice('paper', name)}.yaml"
     content = read_yaml(path)
     said = {key: content.pop(key) for key in _SOURCE_KEYS if key in content}
+    if isinstance(said.get("claims"), list):
+        for claim, written in zip(
+            said["claims"], read_yaml(path, as_text=True)["claims"], strict=True
+        ):
+            if isinstance(claim, dict) and "values" in written:
+                claim["values"] = written["values"]
     try:
         for key in content.keys() - Paper.model_fields.keys():
             raise unknown("key", key, [*Paper.model_fields, *_SOURCE_KEYS])

@@ -7,6 +7,7 @@ from repro.config.claims import checks
 from repro.config.dataset import Data, load_data
 from repro.config.feasible import check_feasible, too_large
 from repro.config.paper import Paper, load_paper
+from repro.config.paper_checks import check_columns, check_names
 from repro.config.schema import Dataset, Figures, Metrics, Preprocess, Selection, Study, listed
 from repro.config.typed import Typed, command
 from repro.errors import InputError, unknown
@@ -27,7 +28,7 @@ def build(typed: Typed) -> tuple[Study, Data]:
     _check_keys(typed)
     paper = load_paper(str(typed["paper"])) if "paper" in typed else None
     if paper:
-        roster.check_paper_keys(paper)
+        check_names(paper)
     split = _split(paper, typed, fair=False)
     data = load_data(paper, typed, (split["column"] or "") if split["kind"] == "column" else None)
     study = _resolve(paper, typed, data)
@@ -43,6 +44,8 @@ def build(typed: Typed) -> tuple[Study, Data]:
             }
         )
         checks(source, data.table)
+        if not any(key.startswith("dataset") for key in typed):
+            check_columns(paper, data.table)
         departures = _departures(study, _resolve(paper, _unchanged(study), data, every_model=True))
         study = study.model_copy(
             update={"paper": source, "data_departure": data.departure, "departures": departures}

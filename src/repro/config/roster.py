@@ -122,21 +122,6 @@ def check_keys_are_read(models: list[Model], typed: Typed) -> None:
             raise unknown("key", key, alike, "Only keys that this run's models read are accepted.")
 
 
-def check_paper_keys(paper: Paper) -> None:
-    for family, settings in paper.model.items():
-        if family not in MODELS:
-            raise unknown("model family", family, MODELS)
-        known = {
-            *setting_names(MODELS[family]),
-            *setting_names(HYBRIDS.get(family, MODELS[family])),
-        }
-        for key in settings.keys() - known:
-            raise unknown(f"setting of {family}", key, sorted(known))
-    options = {field.name for optimizer in OPTIMIZERS.values() for field in fields(optimizer)}
-    for key in paper.optimizer.keys() - options:
-        raise unknown("optimizer setting", key, sorted(options))
-
-
 def _checked_by_case(estimator: type, settings: dict[str, Any], cases: list[str]) -> dict[str, Any]:
     def check(key: str, value: Any) -> Any:
         if key not in setting_names(estimator):

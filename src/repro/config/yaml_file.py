@@ -8,11 +8,13 @@ import yaml
 from repro.errors import InputError
 
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_TextLoader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path, as_text: bool = False) -> dict[str, Any]:
+    """With `as_text`, every value is the text that was written, so 3.10 keeps its last digit."""
     try:
-        content = yaml.load(path.expanduser().read_bytes(), _Loader)
+        content = yaml.load(path.expanduser().read_bytes(), _TextLoader if as_text else _Loader)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except yaml.YAMLError as error:

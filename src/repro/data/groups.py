@@ -22,7 +22,11 @@ _AGE_NAME = re.compile(
 )
 _NOT_AN_AGE = re.compile(r"\btemp(?:erature)?\b|humidity|\b\d+ (?:d|days?)\b")
 _USUAL_AGES = (1, 2, 3, 5, 7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 270, 360, 365)
-_MIX_NAME = re.compile(r"(?:mix|mixture|mischung|mezcla)(?: ?(?:id|no|name|code|number|label|#))?")
+_MIX_NAME = re.compile(
+    r"(?:mix|mixture|mischung|mezcla)(?: ?(?:id|no|name|code|number|label|design\w*|ref\w*|#))?"
+)
+_MOSTLY_SERIES = 0.7
+_MOST_MEASURED_COLUMNS = 8
 
 
 @dataclass
@@ -91,6 +95,16 @@ def by_mix(
                 f"Many rows differ only in {', '.join(guessed)}, as one mix does at several ages, "
                 "so they stay together. Set dataset.group to choose otherwise."
             )
+    ages = [name for name in [*named, *likely] if name in aside]
+    if ages and (
+        measured := _measured_on_specimens(_without(codes, aside), _numbered(codes[ages]))
+    ):
+        aside += measured
+        notes.append(
+            f"The rows form series of ages in which {', '.join(measured)} varied, as a result "
+            "does. Each series stays together. If such an input is not known before the test, "
+            "leave it out with dataset.inputs."
+        )
     mixes = _without(codes, aside)
     groups = _join_rows_with_gaps(mixes)
     phrase = f"rows with the same inputs apart from {', '.join(aside)}"
@@ -100,6 +114,29 @@ def by_mix(
         if MIN_GROUPS <= joined.max() + 1 < groups.max() + 1:
             groups, phrase = joined, f"{phrase}, or the same {name}"
     return Grouping(groups, phrase, notes)
+
+
+def _measured_on_specimens(codes: pd.DataFrame, age: np.ndarray) -> list[str]:
+    """Columns, such as a density, without which the rows fall into series of ages."""
+    candidates = list(codes.max().nlargest(2 * _MOST_MEASURED_COLUMNS).index)
+    if 2 * _count(codes) <= len(codes):
+        return []
+    found: list[str] = []
+    while _share_in_series(_numbered(codes.drop(columns=found)), age) < _MOSTLY_SERIES:
+        counts = {name: _count(codes.drop(columns=[*found, name])) for name in candidates}
+        counts = {name: count for name, count in counts.items() if count >= MIN_GROUPS}
+        if not counts or len(found) == _MOST_MEASURED_COLUMNS:
+            return []
+        found.append(min(counts, key=counts.__getitem__))
+        candidates.remove(found[-1])
+    return found
+
+
+def _share_in_series(groups: np.ndarray, age: np.ndarray) -> float:
+    """The share of rows whose group was tested at several ages, equally often at each."""
+    tests = pd.Series(1, index=[groups, age]).groupby(level=[0, 1]).size().groupby(level=0)
+    is_series = (tests.size() > 1) & (tests.min() == tests.max())
+    return float(tests.sum()[is_series].sum() / len(groups))
 
 
 def _has_digits(labels: pd.Series) -> bool:

@@ -13,7 +13,8 @@ _SPREAD = r"std|stdev|stddev|sd|cov|standard deviation|variance|std dev|st dev"
 _REPLICATE = re.compile(rf"\b(?:{_SPREAD}|mean|avg|average|min|max|median|rep|[1-6])\b")
 _RESULT = re.compile(
     rf"\b(?:{_SPREAD}|slump|flow|pred|predicted|prediction|calc|calculated|estimated|residual"
-    r"|error|result|output|failure|upv|rebound|flexural|splitting)\b"
+    r"|error|result|output|failure|upv|rebound|flexural|splitting|absorption|porosity"
+    r"|tensile strength|elastic modulus|modulus of \w+|(?:peak|ultimate|max\w*) load)\b"
 )
 
 

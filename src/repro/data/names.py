@@ -43,6 +43,12 @@ def units_differ(first: str, second: str) -> bool:
     return is_unit(first) and is_unit(second) and len(spellings) > 1
 
 
+def label(name: str, unit: str) -> str:
+    """A column's name with its unit, unless the name already shows it."""
+    shown = any(f"{bracket}{unit}".casefold() in name.casefold() for bracket in "([（")
+    return f"{name} ({unit})" if unit and not shown else name
+
+
 def unit_in(name: str) -> str:
     """The unit in a name's trailing bracket. `(Mean)` or `(28-day)` is part of the name."""
     bracket = split_unit(name)[1]

@@ -7,10 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from repro.data.names import match, units_differ
-from repro.data.sheet import Sheet, quoted, read_sheet
+from repro.data.cells import as_text
+from repro.data.names import label, match, unit_in, units_differ
+from repro.data.sheet import Sheet, quoted, read_sheet, some_rows
 from repro.data.table import Table
 from repro.errors import InputError, unknown
+
+_PLAIN_NUMBER = r"(-?(0|[1-9]\d{0,11})([.,]\d+)?)?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,56 +35,73 @@ class NewRows:
 def rows_from_file(
     path: Path, fitted: Table, inputs: list[str], sheet: str | None, encoding: str | None
 ) -> NewRows:
-    source = read_sheet(path, inputs, sheet, encoding)
+    source = read_sheet(path, inputs, sheet, encoding, every_row=True)
+    found = {name: _find(source, name) for name in inputs}
     columns, problems = {}, dict[int, str]()
-    for name in inputs:
-        own = _find(source, name, fitted)
-        if name in fitted.numeric_inputs:
-            columns[name], faults = source.numbers(own)
-            problems |= {position: f"{own}: {fault}" for position, fault in faults.items()}
-        else:
-            columns[name] = _levels(source.texts(own), fitted.frame[name])
-    found = [_find(source, name, fitted) for name in inputs]
-    for name, own in zip(inputs, found, strict=True):
-        if found.count(own) > 1 and name != own:
+    notes = source.notes + [
+        f"Not copied: row {left.what}, {left.reason}." for left in source.omissions
+    ]
+    for name, own in found.items():
+        if list(found.values()).count(own) > 1 and name != own:
             raise InputError(
                 f"{source.source} has no column '{name}', which the model needs besides '{own}'."
             )
-    notes = [f"Not copied: row {left.what}, {left.reason}." for left in source.omissions]
+        if name not in fitted.numeric_inputs:
+            # A known level such as NA, for natural aggregate, is no gap.
+            levels, saved = set(fitted.frame[name]), map(as_text, source.cells[own])
+            labels = [
+                a if a in levels else b for a, b in zip(saved, source.texts(own), strict=True)
+            ]
+            columns[name] = _levels(labels, fitted.frame[name])
+            continue
+        reading = source.reading(own)
+        for unit in (source.units.get(own, ""), reading.unit):
+            _check_unit(f"'{own}' in {source.source}", unit, fitted.units.get(name, ""))
+        columns[name] = reading.values
+        problems |= {position: f"{own}: {fault}" for position, fault in reading.problems.items()}
+        for remark, positions in reading.remarks.items():
+            rows = some_rows([source.rows[position] for position in positions])
+            notes.append(f"In '{own}', {remark} ({rows}).")
+
     is_text = source.delimiter is not None
+    values = _with_numbers(source, list(found.values())) if is_text else source.cells
+    # The units row is not copied, so its units go into the headings.
+    headings = {name: label(name, unit) for name, unit in source.units.items()}
     return NewRows(
-        source.cells,
-        _with_numbers(source) if is_text else source.cells,
+        source.cells.rename(columns=headings),
+        values.rename(columns=headings),
         pd.DataFrame(columns),
         problems,
-        source.notes + notes,
+        notes,
         source.delimiter,
         is_text and source.decimal_comma,
     )
 
 
-def _find(source: Sheet, name: str, fitted: Table) -> str:
+def _find(source: Sheet, name: str) -> str:
     try:
-        own = source.find(name)
+        return source.find(name)
     except InputError as error:
         raise InputError(f"The model needs the column '{name}'. {error}") from None
-    wanted, given = fitted.units.get(name, ""), source.units.get(own, "")
-    if units_differ(wanted, given):
-        raise InputError(f"'{own}' is in {given} in {source.source}, but the model needs {wanted}.")
-    return own
 
 
-def _with_numbers(source: Sheet) -> pd.DataFrame:
-    """Columns that are wholly numbers become numbers; any other stays as it was typed."""
+def _check_unit(what: str, given: str, wanted: str) -> None:
+    if units_differ(given, wanted):
+        raise InputError(f"{what} is in {given}, but the model needs {wanted}.")
+
+
+def _with_numbers(source: Sheet, inputs: list[str]) -> pd.DataFrame:
+    """Plainly written numbers become numbers. A column of labels such as 007 or 1E5 stays text."""
     values = source.cells.copy()
     for name in source.names:
-        try:
-            numbers, faults = source.numbers(name)
-        except InputError:
-            continue
-        padded = values[name].astype(str).str.match(r"\s*0\d").any()  # a label such as 007
-        if not faults and not padded:
-            values[name] = values[name].where(np.isnan(numbers), pd.Series(numbers, dtype=object))
+        texts = values[name].map(as_text)
+        if name in inputs or texts.str.fullmatch(_PLAIN_NUMBER).all():
+            try:
+                numbers = pd.Series(source.numbers(name)[0])
+            except InputError:
+                continue
+            if name in inputs or numbers.nunique() == texts[texts != ""].nunique():  # 1.1 and 1.10
+                values[name] = values[name].where(numbers.isna(), numbers.astype(object))
     return values
 
 
@@ -90,7 +110,7 @@ def _levels(labels: Sequence[str | None], known: pd.Series) -> pd.Series:
     levels = list(known.dropna().unique())
     spellings = {level.casefold(): level for level in levels} | {level: level for level in levels}
     spelled = [
-        label and spellings.get(label, spellings.get(label.casefold(), label)) for label in labels
+        text and spellings.get(text, spellings.get(text.casefold(), text)) for text in labels
     ]
     return pd.Series(spelled, dtype=object)
 
@@ -101,6 +121,7 @@ def rows_from_pairs(pairs: Sequence[str], fitted: Table, inputs: list[str]) -> N
         key, _, text = pair.rpartition("=")
         if (name := match(key, fitted.inputs)) is None:
             raise unknown("input", key, inputs)
+        _check_unit(f"'{key}'", unit_in(key), fitted.units.get(name, ""))
         if name in typed:
             raise InputError(f"'{name}' is given twice.")
         typed[name] = text.strip()

@@ -77,7 +77,8 @@ def why_values_are_no_input(column: pd.Series, unit: str, is_first: bool) -> str
         return "dates"
     if 2 * sum(bool(_CITATION.search(label)) for label in sample) > len(sample):
         return "says where the row came from, or is a remark"
-    if named_as_identifier or 2 * len(distinct) > len(known):
+    # A column called Sample may hold just cube and cylinder.
+    if (named_as_identifier and len(distinct) > 4) or 2 * len(distinct) > len(known):
         return "an ID or free text"
     if len(distinct) > MAX_CATEGORIES:
         return f"text with {len(distinct)} different values, too many for a category"

@@ -87,9 +87,16 @@ class Sheet:
 
 
 def read_sheet(
-    path: Path, wanted: Sequence[str], sheet: str | None = None, encoding: str | None = None
+    path: Path,
+    wanted: Sequence[str],
+    sheet: str | None = None,
+    encoding: str | None = None,
+    every_row: bool = False,
 ) -> Sheet:
-    """The table that holds the `wanted` columns, or most of them."""
+    """The table that holds the `wanted` columns, or most of them.
+
+    With `every_row`, summaries and notes under the header are kept too.
+    """
     grid, header = _choose(grids.read_grids(Path(path), sheet, encoding), list(wanted))
     rows = [number for number in grid.rows if number > header.row and number not in header.rows]
     if grid.too_large:
@@ -104,7 +111,7 @@ def read_sheet(
         raise grids.too_large(grid.source)
 
     headings = [(grid.rows[number] + [""] * width)[:width] for number in header.rows]
-    skipped = rows_that_are_not_data(cells, rows, headings)
+    skipped = {} if every_row else rows_that_are_not_data(cells, rows, headings)
     reasons = {n: "above the header" for n in grid.rows if n < header.row and n not in header.rows}
     reasons |= {rows[position]: reason for position, reason in skipped.items()}
     cells = np.delete(cells, list(skipped), axis=0)

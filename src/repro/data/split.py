@@ -13,17 +13,13 @@ def _shuffled_groups(groups: np.ndarray, seed: int, stream: int) -> np.ndarray:
 
 
 def holdout(groups: np.ndarray, share: float, seed: int, stream: int = TEST) -> np.ndarray:
-    """A mask of whole groups that come as near as they can to `share` of the rows."""
+    """A mask of the first groups in a random order, as many as come nearest to `share` of the rows.
+
+    Skipping a large group for small ones would come nearer, but test the small ones too often.
+    """
     group = _shuffled_groups(groups, seed, stream)
-    sizes = np.bincount(group)
     wanted = int(share * len(groups) + 0.5)
-    held, count = np.zeros(len(sizes), dtype=bool), 0
-    for number, size in enumerate(sizes.tolist()):
-        if abs(count + size - wanted) < abs(count - wanted):
-            held[number], count = True, count + size
-    if not held.any():
-        held[sizes.argmin()] = True
-    return held[group]
+    return group <= np.abs(np.bincount(group).cumsum() - wanted).argmin()
 
 
 def fold_numbers(groups: np.ndarray, folds: int, seed: int) -> np.ndarray:

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from repro.data.names import label
+
 
 @dataclass(frozen=True)
 class Omission:
@@ -41,10 +43,7 @@ class Table:
         return [name for name in self.inputs if self.frame[name].dtype.kind == "f"]
 
     def label(self, name: str) -> str:
-        """A column's name with its unit, unless the name already shows it."""
-        unit = self.units.get(name, "")
-        shown = any(f"{bracket}{unit}".casefold() in name.casefold() for bracket in "([")
-        return f"{name} ({unit})" if unit and not shown else name
+        return label(name, self.units.get(name, ""))
 
     def to_data(self) -> dict[str, Any]:
         columns = {

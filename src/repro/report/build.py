@@ -11,7 +11,7 @@ from repro.data.table import Table
 from repro.report import conclusion
 from repro.report.analyses import exhibits
 from repro.report.exhibits import Chart, Exhibit, Tabular
-from repro.report.figures.render import Rendered, render
+from repro.report.figures.render import Rendered, pages, render
 from repro.report.methods import methods
 from repro.report.writers.delimited import convergence_csv, predictions_csv, table_csv
 from repro.report.writers.latex import latex
@@ -81,7 +81,10 @@ def write_report(
     """`drawn` is told how many figures are done, and of how many."""
     results, study = Results.of(folder), folder.study
     synthetic = study.provenance == "synthetic"
-    sections = exhibits(results)
+    sections = {
+        name: [part for e in made for part in (pages(e, settings) if isinstance(e, Chart) else [e])]
+        for name, made in exhibits(results).items()
+    }
     tables = tables_of(sections)
     charts = [e for section in sections.values() for e in section if isinstance(e, Chart)]
     charts.sort(key=lambda chart: -len(chart.panels))  # the slowest first, so that no worker idles

@@ -41,7 +41,8 @@ def provenance(study: Study) -> str:
         return STAND_IN_NOTICE
     source = study.dataset.about or study.dataset.path
     if study.provenance == "original":
-        return f"The paper's original data: {source}."
+        taken = "This is" if study.dataset.about else "Taken to be"
+        return f"{taken} the paper's original data: {source}."
     whose = "Your table" if study.provenance == "user" else "Real data"
     return f"{whose}: {source}." + (
         f" It is {study.data_departure}." if study.data_departure else ""
@@ -60,18 +61,19 @@ def conclusion(results: Results) -> list[str]:
     said = [f"{best[1]}{case} {role} {amount} over {seeds}."]
     if results.study.fair:
         table = comparisons(results)
-        said += _tested(results, table[table["case"] == best[0]])
+        table = table[table["case"] == best[0]]
+        said = [*_against_the_mean(results, table), *said, *_tested(results, table)]
     elif len(errors) > 1:
         said.append(
-            "This is the published protocol, which can flatter test scores; protocol=fair "
-            "tests the differences."
+            "This is the published protocol, which can flatter test scores; protocol=fair tests "
+            "the differences."
         )
     if results.study.budget == "smoke":
         said.append("This is a smoke run: its search is too small for any of this to be a result.")
     if results.failures:
         said.append(
-            f"{counted(len(results.failures), 'trial')} failed, so some numbers rest "
-            "on fewer seeds."
+            f"{counted(len(results.failures), 'trial')} failed, so some numbers rest on fewer "
+            "seeds."
         )
     return said
 
@@ -80,12 +82,21 @@ def _amount(results: Results, value: float) -> str:
     return f"{number(value, 3)} {target_unit(results)}".strip()
 
 
+def _against_the_mean(results: Results, table: pd.DataFrame) -> list[str]:
+    rows = table[(table["question"] == MEAN) & table["p"].notna()]
+    if rows.empty or (rows["outcome"] == "better").any():
+        return []
+    gain = -rows["difference"].min()
+    more = f" A gain of {_amount(results, gain)} may be chance, or the table too small to show it."
+    return [
+        "Nothing beats predicting the mean by more than chance allows." + (more if gain > 0 else "")
+    ]
+
+
 def _tested(results: Results, table: pd.DataFrame) -> list[str]:
     if table.empty:
         return []
-    rivals, against_mean, against_random = (
-        table[table["question"] == q] for q in (BEST, MEAN, RANDOM)
-    )
+    rivals, against_random = (table[table["question"] == q] for q in (BEST, RANDOM))
     runner_up = rivals.iloc[0]
     lead = f"It leads {runner_up['model']} by {_amount(results, runner_up['difference'])}"
     if table["p"].isna().all():
@@ -98,19 +109,13 @@ def _tested(results: Results, table: pd.DataFrame) -> list[str]:
     level = rivals.loc[rivals["outcome"] != "worse", "model"]
     if level.empty:
         said.append(
-            "It is better than every other model, after allowing for shared rows and "
-            "many comparisons."
+            "It is better than every other model, after allowing for shared rows and many "
+            "comparisons."
         )
     else:
         allowing = f"Allowing for {len(rivals)} comparisons, " * (len(rivals) > 1)
         others = " The others are worse." * (len(level) < len(rivals))
         said.append(f"{allowing}{listing(level)} cannot be told from it.{others}")
-    if len(against_mean) and not (against_mean["outcome"] == "better").any():
-        said.insert(
-            0,
-            "Nothing beats predicting the mean: this run finds no sign that the inputs "
-            "predict the target.",
-        )
     if len(against_random):
         winners = against_random[against_random["outcome"] == "better"]
         gains = [

@@ -48,6 +48,7 @@ class Chart:
     columns: int = 3
     height: float | None = None  # of one row of panels, in inches at the usual width
     legend: dict[str, Style] = field(default_factory=dict)
+    warning: str = ""  # printed on the figure, so that it travels with it
 
 
 Exhibit = Tabular | Chart

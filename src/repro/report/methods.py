@@ -37,22 +37,23 @@ def _data(results: Results) -> list[str]:
     study, table, split = results.study, results.table, results.study.split
     kind = "synthetic " * (study.provenance == "synthetic")
     said = [
-        f"The target, {table.target}, was predicted from "
-        f"{counted(len(table.inputs), 'input')} in {len(table):,} {kind}rows."
+        f"The target, {table.target}, was predicted from {counted(len(table.inputs), 'input')} in "
+        f"{len(table):,} {kind}rows."
     ]
     if len(study.cases) > 1:
         said.append(f"{len(study.cases)} sets of inputs were compared.")
     seeds = counted(study.seeds, "seed")
+    held = sum(fit.rows("test").mean() for fit in results.fits) / len(results.fits)
     if split.kind == "column":
         said.append(
-            f"The table marks {len(table.test_rows or [])} rows for testing, and each model "
-            f"was fitted with {seeds}."
+            f"The table marks {len(table.test_rows or [])} rows for testing, and each model was "
+            f"fitted with {seeds}."
         )
     else:
         how = (
             f"dealt into {split.folds} folds"
             if split.folds
-            else f"split with {split.test_share:.0%} held out for testing"
+            else f"split with {held:.0%} held out for testing"
         )
         units = (
             f"in {len(set(table.groups)):,} groups ({table.grouping}) that were never parted"
@@ -60,8 +61,8 @@ def _data(results: Results) -> list[str]:
             else "one by one"
         )
         said.append(
-            f"For each of {seeds}, the rows were {how}, at random and {units}; all models "
-            "shared each split."
+            f"For each of {seeds}, the rows were {how}, at random and {units}; all models shared "
+            "each split."
         )
     steps = [
         *(

@@ -8,11 +8,11 @@ from repro.config.schema import Figures
 from repro.report.build import render_tables, write_files
 from repro.report.exhibits import Chart, Panel, Tabular
 from repro.report.figures import marks
-from repro.report.figures.render import render
+from repro.report.figures.heat_map import heat_map
+from repro.report.figures.render import pages, render
+from repro.report.numbers import number
 from repro.study.folder import RunFolder
 from repro.study.sweep import Sweep
-
-_MOST_PANELS = 12
 
 
 def write_sweep_summary(sweep: Sweep, settings: Figures) -> Tabular:
@@ -42,8 +42,10 @@ def write_sweep_summary(sweep: Sweep, settings: Figures) -> Tabular:
     written = write_files(
         sweep.path, render_tables([Tabular("sweep_summary", caption, table)], synthetic)
     )
-    chart = _heat_map(table, keys, label)
-    sweep.record(written + write_files(sweep.path, render(chart, settings, synthetic)))
+    for chart in _heat_maps(table, keys, label):
+        for part in pages(chart, settings):
+            written += write_files(sweep.path, render(part, settings, synthetic))
+    sweep.record(written)
     best = table.loc[table.groupby("folder", sort=False)["test_RMSE"].idxmin().dropna()]
     view = best[[*keys, "case", "model", "test_RMSE"]].rename(columns={"test_RMSE": label})
     return Tabular(
@@ -56,47 +58,34 @@ def _heading(key: str) -> str:
     return f"{key}=" if key in ("model", "seeds") else key
 
 
-def _heat_map(table: pd.DataFrame, keys: list[str], label: str) -> Chart:
-    """Two keys span each model's map. With one key, or more than two, the rows are models."""
-    if len(keys) == 2 and not {"model=", "optimizer", "models"} & set(keys):
-        case = table.loc[table["test_RMSE"].idxmin(), "case"]
-        groups = table[table["case"] == case].groupby("model", sort=False)
-        across, down, suffix = keys[0], keys[1], f", {case}" * (table["case"].nunique() > 1)
-    else:
-        across, down, suffix = " / ".join(keys), "model", ""
+def _heat_maps(table: pd.DataFrame, keys: list[str], label: str) -> list[Chart]:
+    """Two keys span a map of each model. With one key, or more than two, the rows are models."""
+    entries = table.groupby(["case", "model"])["test_RMSE"]
+    untouched = (entries.transform("nunique") == 1) & (entries.transform("size") > 1)
+    table = table if untouched.all() else table[~untouched]
+    if len(keys) != 2 or {"model=", "optimizer", "models"} & set(keys):
+        across = " / ".join(keys)
         table = table.assign(**{across: table[keys].agg(" / ".join, axis=1)})
-        groups = table.groupby("case", sort=False)
-    grids = {
-        name: rows.pivot_table("test_RMSE", down, across, sort=False, dropna=False)
-        for name, rows in groups
-    }
-    grids = dict(list(grids.items())[:_MOST_PANELS])
-    shown = pd.concat(grid.stack() for grid in grids.values())
-    ends = (shown.min(), shown.quantile(0.95))  # one blown-up fit should not wash out the rest
-    panels = [
-        Panel(
-            partial(
-                marks.heat_map,
-                table=grid,
-                label=label,
-                pattern="{:.3g}",
-                colours="cividis_r",
-                ends=ends,
-            ),
-            across,
-            down,
-            f"{name}{suffix}" * (name != "all"),
-        )
-        for name, grid in grids.items()
+        return [_heat_map("sweep_heat_map", table, across, "model", label)]
+    cases = table.groupby("case", sort=False)
+    return [
+        _heat_map("sweep_heat_map" + f"_{case}" * (len(cases) > 1), rows, keys[0], keys[1], label)
+        for case, rows in cases
     ]
-    rows, wide = (
-        max(len(grid) for grid in grids.values()),
-        max(grid.shape[1] for grid in grids.values()) > 6,
+
+
+def _heat_map(name: str, table: pd.DataFrame, across: str, down: str, label: str) -> Chart:
+    errors = table["test_RMSE"]
+    ends = (errors.min(), errors.quantile(0.95))  # one blown-up fit should not wash out the rest
+    draw = partial(
+        heat_map, label=label, written=partial(number, digits=3), colours="cividis_r", ends=ends
     )
-    return Chart(
-        "sweep_heat_map",
-        label,
-        panels,
-        1 if wide or down == "model" else 2,
-        max(1.9, marks.rows_height(rows)),
-    )
+    panels = []
+    for names, rows in table.groupby(
+        ["case"] if down == "model" else ["model", "case"], sort=False
+    ):
+        grid = rows.pivot_table("test_RMSE", down, across, sort=False, dropna=False)
+        title = ", ".join(part for part in names if part != "all")
+        panels.append(Panel(partial(draw, table=grid), across, down, title))
+    columns = 1 if down == "model" or table[across].nunique() > 6 else 2
+    return Chart(name, label, panels, columns, max(1.9, marks.rows_height(table[down].nunique())))

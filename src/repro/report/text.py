@@ -34,6 +34,14 @@ def metric_label(results: Results, name: str, scale: str | None = None) -> str:
     return f"{name} ({unit})" if unit else name
 
 
+def axis_label(results: Results, name: str, scale: str | None = None) -> str:
+    """A figure has no caption beside it to say that an error is normalised."""
+    normalised = (scale or results.study.metrics.scale) == "normalised"
+    in_target = METRICS[name].unit.startswith("target")
+    label = metric_label(results, name, scale) + " (normalised)" * (normalised and in_target)
+    return label.replace(name, name.replace("_", " "), 1)
+
+
 def scale_phrase(results: Results) -> str:
     normalised = results.study.metrics.scale == "normalised"
     return "on the target normalised to [0, 1]" if normalised else "in the target's own units"

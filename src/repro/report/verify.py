@@ -1,10 +1,12 @@
 """Checking a run folder: its checksums, its tables against its predictions, and its fits."""
 
 import io
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +17,8 @@ from repro.report.build import RAW_FILES, tables_of
 from repro.report.writers.delimited import table_csv
 from repro.study.fit import Fit, Trial
 from repro.study.folder import RunFolder, versions
-from repro.study.storage import has_checksum
+from repro.study.saved_model import model_files
+from repro.study.storage import has_checksum, read_json
 from repro.study.trial import Task, run_trial
 from repro.study.workers import Workers
 
@@ -55,6 +58,34 @@ def wrong_numbers(folder: RunFolder) -> Iterator[str]:
             fault := _first_difference(path.read_bytes(), table_csv(table.frame).encode())
         ):
             yield f"tables/{name}.csv{fault}"
+
+
+def wrong_records(folder: RunFolder) -> Iterator[str]:
+    """The manifest picks the model that predicts, and the saved models give its numbers."""
+    index, files = model_files(folder)
+    for key, expected in (folder.trial_entries() | {"models": index}).items():
+        if not _agree(folder.manifest[key], expected):
+            yield f"manifest.json lists other {key} than the trials give"
+    facts = {"rows": len(folder.table), "provenance": folder.study.provenance}
+    if any(folder.manifest["data"].get(key) != value for key, value in facts.items()):
+        yield "manifest.json describes other data than the folder holds"
+    for name, content in files.items():
+        if (folder.path / name).is_file() and not _agree(read_json(folder.path / name), content):
+            yield f"{name} is not the model that its trial gives"
+
+
+def _agree(stored: Any, computed: Any) -> bool:
+    if isinstance(stored, dict) and isinstance(computed, dict):
+        return stored.keys() == computed.keys() and all(
+            _agree(v, computed[k]) for k, v in stored.items()
+        )
+    if isinstance(stored, list) and isinstance(computed, list):
+        return stored == computed or (
+            len(stored) == len(computed) and all(map(_agree, stored, computed))
+        )
+    if isinstance(stored, float) and isinstance(computed, float):
+        return math.isclose(stored, computed, rel_tol=TOLERANCE)
+    return bool(stored == computed)
 
 
 def _first_difference(stored: bytes, computed: bytes) -> str | None:

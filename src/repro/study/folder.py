@@ -22,8 +22,8 @@ from repro.study.storage import has_checksum, read_json, write_atomically, write
 
 MANIFEST, CONFIG, DATA = "manifest.json", "config.yaml", "data.json"
 STAND_IN_NOTICE = (
-    "SYNTHETIC STAND-IN: these rows were generated from a paper's printed statistics and describe "
-    "no real material. Supply the real table with dataset.path=FILE."
+    "SYNTHETIC STAND-IN: these rows were generated from a paper's printed statistics and "
+    "describe no real material. Supply the real table with dataset.path=FILE."
 )
 _LIBRARIES = ("hybrid-repro", "numpy", "scipy", "pandas", "numba", "scikit-learn", "matplotlib")
 _Dumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
@@ -45,6 +45,10 @@ class RunFolder:
             raise InputError(f"{path} is not a run folder: it has no {MANIFEST}.")
         self.path = path
         self.manifest = read_json(path / MANIFEST)
+        needed = {"finished", "started", "versions", "data", "checksums"}
+        needed |= {"trials", "failures", "models"} if self.manifest.get("finished") else set()
+        if lacking := needed - self.manifest.keys():
+            raise InputError(f"{path / MANIFEST} is damaged: it has no '{min(lacking)}'.")
 
     @classmethod
     def create(cls, path: Path, study: Study, table: Table, checksum: str) -> "RunFolder":
@@ -132,13 +136,15 @@ class RunFolder:
             self.manifest["resumed_with"] = versions()
         self.record([], finished=False)
 
+    def trial_entries(self) -> dict[str, Any]:
+        """What the manifest says of the trials."""
+        return {
+            "trials": [_summary(self.fits[trial]) for trial in self.planned()],
+            "failures": [{"trial": fit.trial.name, "cause": fit.error} for fit in self.failures()],
+        }
+
     def record_trials(self) -> None:
-        fits = [self.fits[trial] for trial in self.planned()]
-        self.record(
-            [_file_of(fit.trial) for fit in fits],
-            trials=[_summary(fit) for fit in fits],
-            failures=[{"trial": fit.trial.name, "cause": fit.error} for fit in self.failures()],
-        )
+        self.record(map(_file_of, self.planned()), **self.trial_entries())
 
     def record(self, files: Iterable[str], **entries: Any) -> None:
         checksums = self.manifest.pop("checksums") | {

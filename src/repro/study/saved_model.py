@@ -63,7 +63,15 @@ class SavedModel:
 
 
 def save_models(folder: RunFolder) -> None:
-    """Write `models/`, and list them in the manifest from the lowest mean test RMSE up."""
+    index, files = model_files(folder)
+    for name, content in files.items():
+        write_json(folder.path / name, content)
+    folder.record(files, models=index)
+
+
+def model_files(folder: RunFolder) -> tuple[list[dict[str, Any]], dict[str, dict[str, Any]]]:
+    """The manifest's list of models, from the lowest mean test RMSE up, and each one's content."""
+    files = {}
     table, main = folder.table, folder.main_fits()
     index: list[dict[str, Any]] = []
     for trial in folder.planned():
@@ -83,10 +91,9 @@ def save_models(folder: RunFolder) -> None:
             "held_out_errors": np.concatenate(errors).tolist(),
             "held_out_rows": int(np.any([fit.rows("test") for fit in tested], axis=0).sum()),
         }
-        write_json(folder.path / file, name | content)
+        files[file] = name | content
         index.append(name | {"file": file, "test_RMSE": float(np.mean([*map(rmse, errors)]))})
-    index.sort(key=lambda entry: entry["test_RMSE"])
-    folder.record([entry["file"] for entry in index], models=index)
+    return sorted(index, key=lambda entry: entry["test_RMSE"]), files
 
 
 def _test_errors(fit: Fit, table: Table) -> np.ndarray:
@@ -101,8 +108,8 @@ def load_model(
     folder.require_finished()
     if folder.manifest["data"]["provenance"] == "synthetic":
         raise InputError(
-            "This run used a synthetic stand-in, so its models describe no real material and will "
-            "not predict. Run it on the real table with dataset.path=FILE."
+            "This run used a synthetic stand-in, so its models describe no real material and "
+            "will not predict. Run it on the real table with dataset.path=FILE."
         )
     entries = folder.manifest["models"]
     if not entries:

@@ -5,7 +5,17 @@ from typing import get_args
 
 from repro.analysis.results import Results
 from repro.config.schema import AnalysisName
-from repro.report.analyses import claims, data, errors, explanations, fits, method, scores, search
+from repro.report.analyses import (
+    claims,
+    data,
+    errors,
+    explanations,
+    fits,
+    method,
+    scores,
+    search,
+    selection,
+)
 from repro.report.exhibits import Exhibit
 
 Analysis = Callable[[Results], Iterable[Exhibit]]
@@ -27,7 +37,7 @@ SECTIONS: dict[str, list[Analysis]] = {
         *(data.cosine, data.cases, data.components),
     ],
     "Results": [
-        *(search.selection, scores.score_tables, scores.rank_tables, scores.top_three),
+        *(selection.selection, scores.score_tables, scores.rank_tables, scores.top_three),
         *(scores.accuracy, scores.performance_score, scores.wcb, scores.uncertainty),
         *(fits.scatter, fits.taylor, fits.series),
         *(errors.relative_errors, errors.error_histograms, errors.ratios),

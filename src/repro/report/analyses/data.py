@@ -14,6 +14,7 @@ from repro.data.names import match
 from repro.data.preprocess import Components
 from repro.report.exhibits import Chart, Exhibit, Panel, Tabular
 from repro.report.figures import marks
+from repro.report.figures.heat_map import heat_map
 from repro.report.figures.styles import PLAIN, styles
 from repro.report.text import listing, tidy
 from repro.study.storage import slug
@@ -146,7 +147,9 @@ def input_scatter(results: Results) -> Iterator[Exhibit]:
     scaled, target = min_max(frame), results.table.target
     panels = [
         Panel(
-            partial(marks.density, x=column.to_numpy(), y=scaled[target].to_numpy()), name, target
+            partial(marks.density, x=column.to_numpy(), y=scaled[target].to_numpy()),
+            f"{name}, normalised",
+            f"{target}, normalised",
         )
         for name, column in scaled.items()
     ]
@@ -190,7 +193,7 @@ def correlation(results: Results) -> Iterator[Exhibit]:
     whole = _named(_numbers(results).corr(), "column")
     yield Tabular("correlation", "Pearson correlation between the columns.", whole, on_page=False)
     draw = partial(
-        marks.heat_map,
+        heat_map,
         table=frame.corr(),
         label="Pearson correlation",
         colours="RdBu",
@@ -258,8 +261,8 @@ def components(results: Results) -> Iterator[Exhibit]:
         "cumulative (%)": share.cumsum(),
     }
     caption = (
-        "Principal components of the standardised inputs, over all rows. The first "
-        f"{len(kept)} are kept."
+        f"Principal components of the standardised inputs, over all rows. The first {len(kept)} "
+        "are kept."
     )
     yield Tabular("components", caption, pd.DataFrame(summary))
     scores = pd.DataFrame(found.scores(X), columns=names)[kept].assign(target=results.observed)
@@ -288,7 +291,7 @@ def components(results: Results) -> Iterator[Exhibit]:
     ]
     yield Chart("scree", "Scree plot of the principal components.", panels)
     draw = partial(
-        marks.heat_map,
+        heat_map,
         table=loadings.head(MOST_DRAWN),
         label="Loading",
         colours="RdBu",

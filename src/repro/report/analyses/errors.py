@@ -70,15 +70,15 @@ def _histograms(
     note: Callable[[Sample], str],
 ) -> tuple[list[Panel], str]:
     entries, remark = shown_entries(results)
+    samples = {e: results.sample(results.median_fit(e), "total", "original") for e in entries}
+    every = pd.Series(np.concatenate([values(sample) for sample in samples.values()])).dropna()
+    shared = partial(
+        marks.histogram, normal=True, shown=(every.min(), every.max()) if len(every) else None
+    )
     panels = []
-    for entry in entries:
-        sample = results.sample(results.median_fit(entry), "total", "original")
+    for entry, sample in samples.items():
         draw = partial(
-            marks.histogram,
-            values=values(sample),
-            style=looks(results)[entry[1]],
-            normal=True,
-            note=note(sample),
+            shared, values=values(sample), style=looks(results)[entry[1]], note=note(sample)
         )
         panels.append(Panel(draw, label, "Rows", results.label(entry)))
     return panels, f"over all rows, for each model's median seed, with a normal curve.{remark}"
@@ -101,8 +101,8 @@ def ratios(results: Results) -> Iterator[Exhibit]:
         pd.concat(parts, names=["subset"]).reorder_levels(["case", "model", "subset"]).reset_index()
     )
     caption = (
-        "Observed over predicted, with AAE = |mean(e/o)|, MARE = mean|e/o| and VAF (%): "
-        "means over seeds."
+        "Observed over predicted, with AAE = |mean(e/o)|, MARE = mean|e/o| and VAF (%): means "
+        "over seeds."
     )
     yield Tabular("ratios", caption, table, tidy(results, table))
 

@@ -61,8 +61,8 @@ def importance(results: Results) -> Iterator[Exhibit]:
         errors=own["RMSE_rise_sd"].fillna(0).to_numpy(),
     )
     caption += (
-        f", for {results.label(entry)}; mean and SD over seeds. Correlated inputs can "
-        "mask each other."
+        f", for {results.label(entry)}; mean and SD over seeds. Correlated inputs can mask each "
+        "other."
     )
     yield Chart("importance", caption, [Panel(draw, label)], height=marks.rows_height(len(own)))
 
@@ -234,11 +234,10 @@ def weights(results: Results) -> Iterator[Exhibit]:
         )
         assert table is not None
         caption = (
-            f"{results.label(entry)} fitted to all rows, in closed form. Work from the top: "
-            "each row gives "
-            "its symbol by its equation and its own numbers, and y is the prediction. "
-            "Compute with the "
-            "full digits in the CSV or xlsx, since large weights magnify rounding."
+            f"{results.label(entry)} fitted to all rows, in closed form. Work from the top: each "
+            "row gives its symbol by its equation and its own numbers, and y is the prediction. "
+            "Compute with the full digits in the CSV or xlsx, since large weights magnify "
+            "rounding."
         )
         name = slug(results.label(entry).replace(", ", "_"))
         brief = table["equation"].str.replace(

@@ -82,15 +82,14 @@ def taylor(results: Results) -> Iterator[Exhibit]:
                 ),
             ]
         caption = (
-            f"Taylor diagram of {subset_phrase(subset)}, from medians over seeds. The open "
-            "circle is the "
-            "observations, and dashed lines give the centred RMS difference in observed "
-            "SDs. A model "
-            "with undefined correlation, or far off the scale, is not drawn."
+            f"Taylor diagram of {subset_phrase(subset)}, from medians over seeds. The open circle "
+            "is the observations, and dashed lines give the centred RMS difference in observed "
+            "SDs. A model with undefined correlation, or far off the scale, is not drawn."
         )
         if panels:
             drawn = looks(results, dict.fromkeys(medians.index.get_level_values("model")))
-            yield Chart(f"taylor_{subset}", caption, panels, 2, 3.1, drawn)
+            drawn["centred RMSD"] = diagram.DISTANCE
+            yield Chart(f"taylor_{subset}", caption, panels, 2, 3.0, drawn)
 
 
 def leading_split(results: Results) -> tuple[list[Fit], str]:

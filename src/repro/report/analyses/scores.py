@@ -11,6 +11,7 @@ from repro.analysis.results import ENTRY, Results, over_seeds
 from repro.report.analyses.panels import case_title, looks, model_bars
 from repro.report.exhibits import Chart, Exhibit, Panel, Tabular
 from repro.report.figures import marks
+from repro.report.figures.heat_map import heat_map
 from repro.report.numbers import plus_minus
 from repro.report.text import counted, in_units, metric_label, scale_phrase, subset_phrase, tidy
 
@@ -123,7 +124,7 @@ def accuracy(results: Results) -> Iterator[Exhibit]:
         ends = (max(0.0, table.min().min()), 100.0)
         panels = [
             Panel(
-                partial(marks.heat_map, table=table.xs(case), label="Accuracy (%)", ends=ends),
+                partial(heat_map, table=table.xs(case), label="Accuracy (%)", ends=ends),
                 title=case_title(results, case),
             )
             for case in results.cases
@@ -153,13 +154,19 @@ def performance_score(results: Results) -> Iterator[Exhibit]:
     yield Tabular(
         "performance_score", caption, table.reset_index(), tidy(results, table.reset_index())
     )
-    yield model_bars(
-        results,
-        "performance_score",
-        "Performance score: mean and SD over seeds.",
-        "PS",
-        table["PS"],
-        table["PS_sd"],
+    sd = table["PS_sd"].fillna(0)
+    ends = pd.DataFrame({"middle": table["PS"], "low": table["PS"] - sd, "high": table["PS"] + sd})
+    panels = []
+    for case in results.cases:
+        draw = partial(
+            marks.intervals,
+            table=ends.xs(case),
+            styles=[*looks(results, results.models(case)).values()],
+        )
+        panels.append(Panel(draw, "Performance score", title=case_title(results, case)))
+    height = marks.rows_height(len(results.study.models))
+    yield Chart(
+        "performance_score", "Performance score: mean ± SD over seeds.", panels, height=height
     )
 
 
@@ -167,9 +174,9 @@ def wcb(results: Results) -> Iterator[Exhibit]:
     table = scores.wcb(results)
     view = table[table["scale"] == results.study.metrics.scale].drop(columns="scale")
     caption = (
-        f"Uncertainty of the mean absolute test error, {scale_phrase(results)}. WCB is "
-        "the width of "
-        "the MAE's 95% confidence interval, lb to ub; it is not a band that holds 95% of errors."
+        f"Uncertainty of the mean absolute test error, {scale_phrase(results)}. WCB is the width "
+        "of the MAE's 95% confidence interval, lb to ub; it is not a band that holds 95% of "
+        "errors."
     )
     yield Tabular(
         "wcb", caption, table, tidy(results, view), on_page="uncertainty" in results.study.analyses
@@ -194,7 +201,8 @@ def comparison(results: Results) -> Iterator[Exhibit]:
     label = in_units(results, "Difference in test RMSE")
     caption = (
         f"{label}: the model's less the other's, with its 95% interval. The interval is for one "
-        "comparison; the outcome follows the p-value after Holm's adjustment within each question."
+        "comparison; the outcome follows the p-value after Holm's adjustment within each "
+        "question."
     )
     view = table.assign(**{p: table[p].map(_p_value) for p in ("p", "p_holm")})
     yield Tabular("comparison", caption, table, tidy(results, view), blank="")
@@ -211,8 +219,8 @@ def comparison(results: Results) -> Iterator[Exhibit]:
         against = rows["against"].iloc[0] if question == BEST else RANDOM
         panels.append(Panel(draw, label, title=case_title(results, case, f"against {against}")))
     caption = (
-        "Differences in test RMSE with 95% intervals that allow for shared rows. Right "
-        "of 0 is worse."
+        "Differences in test RMSE with 95% intervals that allow for shared rows. Right of 0 is "
+        "worse."
     )
     yield Chart("comparison", caption, panels, 2, marks.rows_height(len(results.study.models)))
 

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from repro.analysis.results import Results, over_seeds
-from repro.config.quantities import candidate_label
 from repro.report.analyses.panels import case_title, looks, model_bars
 from repro.report.exhibits import Chart, Exhibit, Panel, Style, Tabular
 from repro.report.figures import marks
-from repro.report.text import metric_label, scale_phrase, subset_phrase, tidy
+from repro.report.text import tidy
 from repro.study.fit import Fit
 
 _CURVE_POINTS = 250
@@ -44,22 +43,18 @@ def convergence(results: Results) -> Iterator[Exhibit]:
         ]
         values = np.concatenate([line.y for line in lines])
         log_y = bool(values.min() > 0 and values.max() > 8 * values.min())
-        validated = study.models[next(iter(members))].settings.get("fitness") == "validation"
-        y = f"{'Validation' if validated else 'Training'} RMSE (normalised)"
-        draw = partial(marks.curves, lines=lines, log_y=log_y, whole_x=True)
-        panels.append(
-            Panel(
-                draw,
-                "Evaluations" if study.fair else "Iteration",
-                y,
-                case_title(results, case, family),
-            )
+        settings = study.models[next(iter(members))].settings
+        x = "Evaluations" if study.fair else "Iteration"
+        y = (
+            f"{'Validation' if settings.get('fitness') == 'validation' else 'Training'} RMSE "
+            "(normalised)"
         )
+        title = family + "; the last drop is Levenberg-Marquardt" * bool(
+            settings.get("refinements")
+        )
+        draw = partial(marks.curves, lines=lines, log_y=log_y, whole_x=True)
+        panels.append(Panel(draw, x, y, case_title(results, case, title)))
     caption = "Convergence: the best fitness so far, as the median over seeds."
-    if any(
-        study.models[m].settings.get("refinements") for members in groups.values() for m in members
-    ):
-        caption += " A network's last step is its Levenberg-Marquardt refinement."
     if panels:
         legend = looks(results, [model for members in groups.values() for model in members])
         yield Chart("convergence", caption, panels, height=2.6, legend=legend)
@@ -100,74 +95,7 @@ def tuned(results: Results) -> Iterator[Exhibit]:
             .reset_index()
         )
         caption = (
-            "Settings that the models tuned, over seeds. They apply to the scaled "
-            "inputs and target."
+            "Settings that the models tuned, over seeds. They apply to the scaled inputs and "
+            "target."
         )
         yield Tabular("tuned_settings", caption, table, tidy(results, table))
-
-
-def selection(results: Results) -> Iterator[Exhibit]:
-    study, chosen = results.study, results.study.selection
-    if chosen is None or not results.contests:
-        return
-    judged = "validation" if study.fair else "test"
-    names = list(dict.fromkeys([chosen.metric, *study.metrics.names]))[:4]
-    rows = []
-    for fit in results.contests:
-        trial = fit.trial
-        label = (
-            f"fold {trial.fold}"
-            if trial.candidate is None
-            else candidate_label(chosen.candidates[trial.candidate], len(fit.inputs))
-        )
-        for subset in ("train", judged):
-            sample = results.sample(fit, subset)
-            place = {
-                "case": trial.case,
-                chosen.what: label,
-                "subset": subset,
-                "share_chosen": trial in results.winners,
-            }
-            rows.append(place | {name: sample.score(name) for name in names})
-    every = pd.DataFrame(rows)
-    table = (
-        every.groupby(["case", chosen.what, "subset"], sort=False).mean(skipna=False).reset_index()
-    )
-    caption = (
-        f"The choice of {chosen.what} by {chosen.model}'s {chosen.metric} on "
-        f"{subset_phrase(judged)}"
-    )
-    caveat = (
-        " Each seed deals its own folds." * study.chooses_fold
-        + " A choice on test rows flatters the test scores." * (not study.fair)
-    )
-    yield Tabular(
-        "selection",
-        f"{caption}, {scale_phrase(results)}: means over seeds.{caveat}",
-        table,
-        tidy(results, table),
-    )
-    panels = []
-    for (case, subset), part in every.groupby(["case", "subset"], sort=False):
-        samples = {
-            label: values.to_numpy()
-            for label, values in part.groupby(chosen.what, sort=False)[chosen.metric]
-        }
-        label = metric_label(results, chosen.metric) + " (normalised target)" * (
-            study.metrics.scale == "normalised"
-        )
-        panels.append(
-            Panel(
-                partial(marks.boxes, samples=samples),
-                label,
-                chosen.what * (not study.chooses_fold),
-                case_title(results, case, subset_phrase(subset)),
-            )
-        )
-    yield Chart(
-        "selection",
-        f"{caption}, over seeds.",
-        panels,
-        2,
-        marks.rows_height(every[chosen.what].nunique()),
-    )

@@ -13,7 +13,6 @@ from repro.report.figures.styles import FAINT, INK, PLAIN
 from repro.report.numbers import number
 
 _MANY_POINTS = 2000  # beyond this, points are stored as pixels even in a PDF
-_MOST_NUMBERED_CELLS = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +88,10 @@ def rows_height(count: int) -> float:
 
 def rows_of(ax: Any, labels: Sequence[Any]) -> None:
     """Name the rows of a sideways chart, first at the top."""
-    ax.set_yticks(range(len(labels)), wrapped(labels, 36))
+    ax.set_yticks(
+        range(len(labels)),
+        wrapped(labels, int(5 * ax.figure.get_figwidth() / ax.get_gridspec().ncols) + 8),
+    )
     ax.set_ylim(len(labels) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
     ax.grid(axis="x", color="#E8E8E8", lw=0.5)
@@ -124,8 +126,13 @@ def intervals(
     if line_at is not None:
         ax.axvline(line_at, color=INK, lw=0.6, zorder=1)
     rows_of(ax, list(table.index))
-    values = table.to_numpy(float)
-    if np.nanmin(values) > 0 and np.nanmax(values) > 50 * np.nanmin(values) and line_at is None:
+    if line_at is None:
+        _log_if_wide(ax, table.to_numpy(float))
+
+
+def _log_if_wide(ax: Any, values: np.ndarray) -> None:
+    values = values[np.isfinite(values)]
+    if len(values) and 0 < 50 * values.min() < values.max():
         log_axis(ax, "x")
 
 
@@ -142,10 +149,16 @@ def boxes(ax: Any, samples: dict[str, np.ndarray], styles: list[Style] | None = 
     for box, style in zip(drawn["boxes"], styles or [PLAIN] * len(samples), strict=True):
         box.set(facecolor=(style.colour, 0.55), linewidth=0.7)
     rows_of(ax, list(samples))
+    _log_if_wide(ax, np.concatenate(list(samples.values())))
 
 
 def histogram(
-    ax: Any, values: np.ndarray, style: Style = PLAIN, normal: bool = False, note: str = ""
+    ax: Any,
+    values: np.ndarray,
+    style: Style = PLAIN,
+    normal: bool = False,
+    note: str = "",
+    shown: tuple[float, float] | None = None,
 ) -> None:
     values = values[np.isfinite(values)]
     if not len(values):
@@ -162,6 +175,8 @@ def histogram(
         density = np.exp(-(((x - values.mean()) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
         ax.plot(x, density * len(values) * (edges[1] - edges[0]), color=INK, lw=1)
     ax.locator_params(axis="y", integer=True)
+    if shown:
+        ax.update_datalim([(end, 0) for end in shown])
     if note:
         ax.set_ylim(0, ax.get_ylim()[1] * (1.05 + 0.14 * len(note.splitlines())))
         corner_note(ax, note)
@@ -207,53 +222,6 @@ def density(ax: Any, x: np.ndarray, y: np.ndarray) -> None:
     ax.scatter(
         x[order], y[order], 4, crowding[order], cmap="viridis", linewidths=0, rasterized=True
     )
-
-
-def heat_map(
-    ax: Any,
-    table: pd.DataFrame,
-    label: str,
-    pattern: str = "{:.2f}",
-    colours: str = "cividis",
-    ends: tuple[float | None, float | None] = (None, None),
-) -> None:
-    values = table.to_numpy(float)
-    mesh = ax.pcolormesh(
-        values, cmap=colours, vmin=ends[0], vmax=ends[1], edgecolors="white", linewidth=0.4
-    )
-    if label:
-        ax.figure.colorbar(mesh, ax=ax, label=label, aspect=30, pad=0.02).outline.set_visible(False)
-    cell_points = 0.62 * 72 * ax.figure.get_figwidth() / ax.get_gridspec().ncols / table.shape[1]
-    texts = [["–" if np.isnan(value) else pattern.format(value) for value in row] for row in values]
-    size = min(7, 1.55 * cell_points / max(len(text) for row in texts for text in row))
-    if values.size <= _MOST_NUMBERED_CELLS and size >= 3.5:
-        light = mesh.to_rgba(values)[..., :3] @ [0.3, 0.59, 0.11] > 0.5
-        for (row, column), value in np.ndenumerate(values):
-            colour = INK if light[row, column] or np.isnan(value) else "white"
-            where = (column + 0.5, row + 0.5)
-            ax.text(
-                *where,
-                texts[row][column],
-                ha="center",
-                va="center",
-                size=size,
-                color=colour,
-                in_layout=False,
-            )
-    crowded = max(len(str(name)) for name in table.columns) * 4.6 > cell_points
-    short = [
-        [
-            textwrap.shorten(str(name), 30, placeholder="…") if " " in str(name) else str(name)[:30]
-            for name in names
-        ]
-        for names in (table.columns, table.index)
-    ]
-    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-    ax.set_xticks(np.arange(table.shape[1]) + 0.5, short[0], **slant)
-    ax.set_yticks(np.arange(table.shape[0]) + 0.5, short[1])
-    ax.invert_yaxis()
-    ax.tick_params(length=0, labelsize=min(7, 0.8 * cell_points))
-    ax.spines[:].set_visible(False)
 
 
 def swarm(ax: Any, effects: pd.DataFrame, values: pd.DataFrame) -> None:

@@ -4,7 +4,7 @@ import io
 import string
 import textwrap
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -12,7 +12,7 @@ from repro.config.schema import Figures
 from repro.report.exhibits import Chart
 from repro.report.figures.styles import INK
 
-_USUAL_WIDTH = 7.2
+_USUAL_WIDTH, _PAGE_HEIGHT = 7.2, 9.6  # inches
 _PREVIEW_PIXELS = 1500
 _STAND_IN = (
     "Synthetic stand-in data, not a real material. Supply the real table with dataset.path=FILE."
@@ -56,6 +56,25 @@ class Rendered:
     files: dict[str, bytes]  # by their place in the folder
     preview: bytes = b""  # a figure as a PNG for the report page
     lacks_glyphs: bool = False
+
+
+def _grid(chart: Chart, settings: Figures) -> tuple[int, float]:
+    """Columns, and a row's height. A narrow figure stacks its panels, and keeps its lettering."""
+    most = max(1, int(chart.columns * min(1, settings.width / _USUAL_WIDTH) + 0.5))
+    columns = min(most, len(chart.panels))
+    return columns, chart.height or min(0.85 * settings.width / columns, 3.2)
+
+
+def pages(chart: Chart, settings: Figures) -> list[Chart]:
+    """The chart, continued in further figures where it is taller than a page."""
+    columns, height = _grid(chart, settings)
+    size = columns * max(1, int(_PAGE_HEIGHT / height))
+    parts = [chart.panels[start : start + size] for start in range(0, len(chart.panels), size)]
+    more = [
+        replace(chart, name=f"{chart.name}_{k}", caption=f"Continued. {chart.caption}", panels=part)
+        for k, part in enumerate(parts[1:], 2)
+    ]
+    return [replace(chart, panels=parts[0]), *more]
 
 
 def render(chart: Chart, settings: Figures, synthetic: bool) -> Rendered:
@@ -102,17 +121,15 @@ def lay_out(chart: Chart, settings: Figures, synthetic: bool) -> Any:
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
 
-    # A narrow figure stacks its panels, and keeps its lettering at a size that can be read.
-    most = max(1, round(chart.columns * min(1, settings.width / _USUAL_WIDTH)))
-    columns = min(most, len(chart.panels))
+    columns, panel_height = _grid(chart, settings)
     rows = -(-len(chart.panels) // columns)
     panel_width = settings.width / columns
+    warning = _STAND_IN if synthetic else chart.warning
     longest = max(map(len, chart.legend), default=1)
     legend_columns = max(1, min(len(chart.legend), int(settings.width / (0.55 + 0.068 * longest))))
     legend_rows = -(-len(chart.legend) // legend_columns)
     legend_columns = -(-len(chart.legend) // max(legend_rows, 1))
-    extra = 0.17 * legend_rows + 0.2 * synthetic
-    panel_height = chart.height or min(0.85 * panel_width, 3.2)
+    extra = 0.17 * legend_rows + 0.2 * bool(warning)
     figure = Figure(
         (settings.width, rows * panel_height + extra), settings.dpi, layout="constrained"
     )
@@ -140,8 +157,8 @@ def lay_out(chart: Chart, settings: Figures, synthetic: bool) -> Any:
             ncols=legend_columns,
             frameon=False,
         )
-    if synthetic:
-        figure.suptitle(_fitted(_STAND_IN, settings.width), size=7, color="#A33A00")
+    if warning:
+        figure.suptitle(_fitted(warning, settings.width), size=7, color="#A33A00")
     return figure
 
 
@@ -150,4 +167,4 @@ def _letter(number: int) -> str:
 
 
 def _fitted(text: str, inches: float) -> str:
-    return "\n".join(textwrap.wrap(text, max(12, int(16 * inches)), max_lines=3, placeholder="…"))
+    return "\n".join(textwrap.wrap(text, max(12, int(15 * inches)), max_lines=3, placeholder="…"))

@@ -9,7 +9,7 @@ from repro.report.exhibits import Style
 from repro.report.figures.styles import FAINT, INK
 
 _CORRELATIONS = (0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99)
-_DISTANCE = "#8A6D3B"
+DISTANCE = Style("#8A6D3B", "", "--")
 _FARTHEST = 2.5
 
 
@@ -81,13 +81,15 @@ def whole(ax: Any, points: list[Point]) -> None:
     half_turn = np.linspace(0, np.pi, 120)
     for distance in (0.25, 0.5, 0.75) if radius < 1.6 and not both_sides else (0.5, 1.0):
         x, y = 1 + distance * np.cos(half_turn), distance * np.sin(half_turn)
-        ax.plot(np.where(np.hypot(x, y) <= radius, x, np.nan), y, color=_DISTANCE, lw=0.5, ls="--")
+        ax.plot(
+            np.where(np.hypot(x, y) <= radius, x, np.nan), y, color=DISTANCE.colour, lw=0.5, ls="--"
+        )
         ax.annotate(
             f"{distance:g}",
             (1 - distance, 0),
             (1, 2),
             textcoords="offset points",
-            color=_DISTANCE,
+            color=DISTANCE.colour,
             size="x-small",
         )
 
@@ -111,7 +113,7 @@ def zoomed(ax: Any, points: list[Point]) -> None:
     spreads, correlations = window(points)
     x, y = np.meshgrid(*(np.linspace(low, high, 60) for low, high in (spreads, correlations)))
     lines = ax.contour(
-        x, y, _distance(x, y), levels=4, colors=_DISTANCE, linewidths=0.5, linestyles="--"
+        x, y, _distance(x, y), levels=4, colors=DISTANCE.colour, linewidths=0.5, linestyles="--"
     )
     corner, size = np.array([spreads[0], correlations[0]]), np.ptp([spreads, correlations], axis=1)
     taken = list(
@@ -128,13 +130,15 @@ def zoomed(ax: Any, points: list[Point]) -> None:
             ax.text(
                 *(corner + taken[-1] * size),
                 f"{level:g}",
-                color=_DISTANCE,
+                color=DISTANCE.colour,
                 size="x-small",
                 ha="center",
                 va="center",
                 bbox=paper,
             )
     ax.axvline(1, color=FAINT, lw=0.7)
-    for point in points:
-        _mark(ax, point.spread, point.correlation, point.style, 7)
+    for k, point in enumerate(points):
+        # A model on top of an earlier one is drawn smaller, so that both show.
+        hidden = sum(np.hypot(*(taken[k] - earlier)) < 0.015 for earlier in taken[:k])
+        _mark(ax, point.spread, point.correlation, point.style, 8 * 0.6**hidden)
     ax.set(xlim=spreads, ylim=correlations, box_aspect=1)

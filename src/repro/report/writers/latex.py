@@ -1,11 +1,13 @@
 """Tables for a manuscript. They need only booktabs, and compile under pdfLaTeX."""
 
+import textwrap
 import unicodedata
 
 from repro.report.exhibits import Tabular
 from repro.report.numbers import cells, is_numeric
 
 _LINES_A_PAGE, _LINE_WIDTH = 44, 100  # at \scriptsize in the article class
+_HEADING_WIDTH = 16
 _SPECIAL = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -65,7 +67,11 @@ def latex(table: Tabular, caption: str) -> str:
     frame = table.shown
     names, rows = [str(name) for name in frame.columns], cells(frame, table.blank)
     numeric = [is_numeric(column) for _, column in frame.items()]
-    widths = [2 + max(map(len, column)) for column in zip(names, *rows, strict=True)]
+    headings = [textwrap.wrap(name, _HEADING_WIDTH) or [""] for name in names]
+    widths = [
+        2 + max(map(len, [*heading, *(row[k] for row in rows)]))
+        for k, heading in enumerate(headings)
+    ]
     wrapping = [k for k, width in enumerate(widths) if width > 28 and not numeric[k]]
     room = _LINE_WIDTH - sum(width for k, width in enumerate(widths) if k not in wrapping)
     for k in wrapping:
@@ -81,11 +87,20 @@ def latex(table: Tabular, caption: str) -> str:
     floats: list[str] = []
     for columns in _column_sets(widths, numeric):
         for page in _pages(rows, widths, columns):
-            lines = [" & ".join(escape(row[k]) for k in columns) + r" \\" for row in (names, *page)]
+            escaped = [
+                [_stacked(headings[k]) for k in columns],
+                *([escape(row[k]) for k in columns] for row in page),
+            ]
+            lines = [" & ".join(row) + r" \\" for row in escaped]
             title = "Continued." if floats else escape(caption)
             floats.append(_float(title, "".join(kinds[k] for k in columns), lines))
     # LaTeX can hold back only so many floats.
     return "% Needs \\usepackage{booktabs}\n" + "\\clearpage\n".join(floats)
+
+
+def _stacked(lines: list[str]) -> str:
+    text = r"\\".join(map(escape, lines))
+    return rf"\shortstack[l]{{{text}}}" if len(lines) > 1 else text
 
 
 def _column_sets(widths: list[int], numeric: list[bool]) -> list[list[int]]:

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 import pandas as pd
@@ -14,7 +15,13 @@ _OPTIONS = {
     "strings_to_formulas": False,
     "strings_to_urls": False,
     "nan_inf_to_errors": True,
-    "default_date_format": "yyyy-mm-dd",
+    "remove_timezone": True,
+}
+_TIMES = {
+    datetime: "yyyy-mm-dd hh:mm",
+    date: "yyyy-mm-dd",
+    time: "hh:mm:ss",
+    timedelta: "[h]:mm:ss",
 }
 
 
@@ -35,6 +42,7 @@ def workbook(sheets: Mapping[str, Worksheet]) -> bytes:
         formats = [
             book.add_format({"num_format": pattern}) for pattern in ("0.0000", "0.00", "0.000E+00")
         ]
+        times = {kind: book.add_format({"num_format": shown}) for kind, shown in _TIMES.items()}
         for name, content in sheets.items():
             title = name[:_SHEET_NAME_LENGTH]
             sheet = book.add_worksheet(None if book.get_worksheet_by_name(title) else title)
@@ -51,7 +59,12 @@ def workbook(sheets: Mapping[str, Worksheet]) -> bytes:
                     if isinstance(value, str) and value:
                         sheet.write_string(row, k, value)
                     elif value != "":
-                        sheet.write(row, k, value, _format(value, formats) if floats else None)
+                        sheet.write(
+                            row,
+                            k,
+                            value,
+                            _format(value, formats) if floats else times.get(type(value)),
+                        )
             sheet.freeze_panes(1, 0)
             if content.caption:
                 sheet.insert_textbox(
