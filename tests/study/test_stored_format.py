@@ -14,7 +14,7 @@ EXPECTED = pd.read_csv(STORED / "expected.csv")
 
 @pytest.mark.parametrize("name", ["ELM-GWO", "GP", "LSTM", "KNN"])
 def test_its_models_predict_as_they_did(name):
-    assert list(load_model(STORED, name).predict(EXPECTED)["predicted"]) == pytest.approx(
+    assert list(load_model(STORED, name).predict(EXPECTED, 0.5)["predicted"]) == pytest.approx(
         list(EXPECTED[name])
     )
 
