@@ -22,6 +22,13 @@ from repro.models.elm_kernel import ELMFitness
 
 SEEDS = range(3)
 Row = tuple[str, str, str, str]  # the work, ours, the other side, the ratio
+elm = partial(
+    HybridELM,
+    hidden=problems.HIDDEN,
+    alpha=0,
+    population=problems.AGENTS,
+    iterations=problems.ITERATIONS,
+)
 
 
 def _fit(model: Callable, table: tuple[np.ndarray, np.ndarray], seed: int) -> list[float]:
@@ -33,13 +40,6 @@ def _fit(model: Callable, table: tuple[np.ndarray, np.ndarray], seed: int) -> li
 
 
 def fits() -> Iterator[Row]:
-    elm = partial(
-        HybridELM,
-        hidden=problems.HIDDEN,
-        alpha=0,
-        population=problems.AGENTS,
-        iterations=problems.ITERATIONS,
-    )
     ann = partial(
         HybridANN,
         refinements=0,
@@ -90,26 +90,27 @@ def fits() -> Iterator[Row]:
             yield name, *shown, f"{sides[1, 0] / sides[0, 0]:.1f}x"
 
 
-def _quickest(work: Callable[[], np.ndarray]) -> tuple[float, np.ndarray]:
+def _quickest(work: Callable, batches: np.ndarray) -> tuple[float, np.ndarray]:
     times = []
-    for _ in range(20):
+    for batch in batches:
         started = time.perf_counter()
-        result = work()
+        result = work(batch)
         times.append(time.perf_counter() - started)
-    return min(times), result
+    return min(times) / len(result), result
 
 
 def kernel() -> Iterator[Row]:
     X, y = problems.elm_table()
-    positions = np.random.default_rng(1).uniform(-1, 1, (problems.AGENTS, problems.HIDDEN * 6))
+    # New positions every time, since the kernel remembers recent ones.
+    batches = np.random.default_rng(1).uniform(-1, 1, (20, problems.AGENTS, problems.HIDDEN * 6))
 
-    def by_pinv() -> np.ndarray:
+    def by_pinv(positions: np.ndarray) -> np.ndarray:
         layers = positions.reshape(len(positions), problems.HIDDEN, -1)
         hidden = (expit(X @ layer[:, :-1].T + layer[:, -1]) for layer in layers)
         return np.array([problems.rmse(H @ (np.linalg.pinv(H) @ y) - y) for H in hidden])
 
-    sides = _quickest(partial(ELMFitness(X, y, problems.HIDDEN, 0), positions)), _quickest(by_pinv)
-    shown = [f"{1e6 * s / len(positions):.1f} µs, RMSE {errors.mean():.10f}" for s, errors in sides]
+    sides = [_quickest(work, batches) for work in (ELMFitness(X, y, problems.HIDDEN, 0), by_pinv)]
+    shown = [f"{1e6 * s:.1f} µs, RMSE {errors.mean():.10f}" for s, errors in sides]
     yield "ELM fitness against a loop over pinv", *shown, f"{sides[1][0] / sides[0][0]:.1f}x"
 
 
@@ -165,15 +166,8 @@ def scaling() -> Iterator[Row]:
             *shown,
             f"{large[0] / usual[0]:.1f}x the time",
         )
-    model = partial(
-        HybridELM,
-        hidden=problems.HIDDEN,
-        alpha=0,
-        population=problems.AGENTS,
-        iterations=problems.ITERATIONS,
-    )
-    _fit(partial(model, iterations=3), problems.elm_table(), 0)
-    large, usual = (_fit(model, problems.elm_table(rows), 0)[0] for rows in (2890, 289))
+    _fit(partial(elm, iterations=3), problems.elm_table(), 0)
+    large, usual = (_fit(elm, problems.elm_table(rows), 0)[0] for rows in (2890, 289))
     yield (
         "One ELM-GWO fit on ten times the rows",
         f"{large:.2f} s",

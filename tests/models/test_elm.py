@@ -70,6 +70,14 @@ def test_repeated_and_idle_neurons_are_dropped():
     assert errors[0] == pytest.approx(y.std())
 
 
+def test_remembered_positions_score_as_fresh_ones_do():
+    X, y, _ = problem(40, 2, 3)
+    positions = np.random.default_rng(0).integers(-1, 2, (600, 9)).astype(float)  # many collide
+    fitness = ELMFitness(X, y, 3, 0)
+    fresh = [ELMFitness(X, y, 3, 0)(position[None])[0] for position in positions]
+    assert list(fitness(positions)) == list(fitness(positions[::-1])[::-1]) == fresh
+
+
 def test_more_neurons_than_rows_interpolate():
     X, y, positions = problem(10, 5, 18)
     assert ELMFitness(X, y, 18, 0)(positions).max() < 1e-9

@@ -153,7 +153,7 @@ def _ordering(check: Check, measures: Measures) -> Finding:
 
     by_seed = pd.concat([margin.groupby("seed").mean() for margin in margins], axis=1).dropna()
     holds = (by_seed > 0).all(axis=1)
-    role = "fails at " if is_reversed else "least certain at " * (len(margins) > 1)
+    role = "the means go against " if is_reversed else "least certain at " * (len(margins) > 1)
     said = [
         f"holds in {holds.sum()} of {len(holds)} seeds",
         texts[weakest] and role + texts[weakest],

@@ -18,9 +18,11 @@ from repro.models.simd import (
     logistic2,
     loop,
     store,
+    summed,
 )
 
 _BLOCK = 3
+_REMEMBERED = 251
 _DEPENDENT = 1e-12  # a direction weaker than this share of the strongest is mostly rounding noise
 _SMALLEST_PIVOT = 1e-13
 _LARGEST_CORRECTION = 1e-7  # as a share of the squared residual; what remains is far smaller
@@ -42,6 +44,9 @@ class ELMFitness:
         self.rows = len(y)
         self.hidden, self.alpha = hidden, float(alpha)
         self.layer = aligned_zeros(hidden + -hidden % _BLOCK, len(distinct))
+        # Recent positions with their error and output weights: hawks and predators often stay put.
+        width = hidden * (X.shape[1] + 2) + 1
+        self.memory = np.full((min(_REMEMBERED, 1 + 10**6 // width), width), np.nan)
 
     def __call__(self, positions: np.ndarray) -> np.ndarray:
         return self.solve(positions)[0]
@@ -58,6 +63,7 @@ class ELMFitness:
             self.alpha,
             self.layer,
             self.residual,
+            self.memory,
             errors,
             outputs,
         )
@@ -73,18 +79,46 @@ def _solve_batch(
     alpha: float,
     layer: np.ndarray,
     residual: np.ndarray,
+    memory: np.ndarray,
     errors: np.ndarray,
     outputs: np.ndarray,
 ) -> None:
-    hidden = outputs.shape[1]
+    hidden, size = outputs.shape[1], positions.shape[1]
     factor = np.empty((len(layer), len(layer)))
     recipes = np.empty((hidden + 1, hidden))
     vectors = np.zeros((3, len(layer)))
+    products = np.empty(hidden + 1)
     for k in range(len(positions)):
-        _activate(positions[k], inputs, weights, layer)
-        errors[k] = _by_cholesky(layer, target, alpha, factor, vectors, residual, outputs[k])
-        if not errors[k] >= 0.0:
-            errors[k] = _by_gram_schmidt(layer, target, alpha, recipes, residual, outputs[k])
+        position = positions[k]
+        slot = memory[_slot(position, len(memory))]
+        if not _equal(position, slot):
+            output = slot[size + 1 :]
+            _activate(position, inputs, weights, layer)
+            error = _by_cholesky(layer, target, alpha, factor, vectors, residual, output)
+            if not error >= 0.0:
+                error = _by_gram_schmidt(layer, target, alpha, recipes, products, residual, output)
+            slot[size] = error
+            for i in range(size):
+                slot[i] = position[i]
+        errors[k] = slot[size]
+        for j in range(hidden):
+            outputs[k, j] = slot[size + 1 + j]
+
+
+@loop
+def _slot(position: np.ndarray, slots: int) -> int:
+    mixed = 0.0
+    for i in range(len(position)):
+        mixed += position[i] * (i + 1)
+    return int(abs(mixed) * 1e12) % slots if abs(mixed) < 1e6 else 0
+
+
+@loop
+def _equal(position: np.ndarray, remembered: np.ndarray) -> bool:
+    same = 0
+    while same < len(position) and position[same] == remembered[same]:
+        same += 1
+    return same == len(position)
 
 
 @loop
@@ -107,12 +141,6 @@ def _dot(a: np.ndarray, b: np.ndarray) -> float:
     for i in range(len(a)):
         total += a[i] * b[i]
     return total
-
-
-@inlined
-def _subtract(share: float, source: np.ndarray, into: np.ndarray) -> None:
-    for i in range(len(into)):
-        into[i] -= share * source[i]
 
 
 @loop
@@ -213,31 +241,44 @@ def _by_gram_schmidt(
     target: np.ndarray,
     alpha: float,
     recipes: np.ndarray,
+    products: np.ndarray,
     residual: np.ndarray,
     output: np.ndarray,
 ) -> float:
-    """The squared residual. `recipes[j]` says how row j is mixed from the original neurons."""
+    """The squared residual, which is treated as one more row after the neurons.
+
+    `recipes[k]` says how row k is mixed from the original neurons, and at step j `products[k]` is
+    its product with row j. One pass both frees a row of row j and takes its next product.
+    """
     hidden = len(output)
     largest = 0.0
-    for i in range(len(target)):
-        residual[i] = target[i]
-    for j in range(hidden + 1):
-        for k in range(hidden):
-            recipes[j, k] = 1.0 if j == k else 0.0
+    for i in range(0, len(target), LANES):
+        store(residual, i, load(target, i))
+    for k in range(hidden + 1):
+        products[k] = _dot(layer[0], layer[k] if k < hidden else residual)
+        for j in range(hidden):
+            recipes[k, j] = 1.0 if j == k else 0.0
     for j in range(hidden):
         largest = max(largest, _dot(layer[j], layer[j]))
     for j in range(hidden):
         growth = _dot(recipes[j], recipes[j])
-        left = _dot(layer[j], layer[j]) + alpha * growth
-        if left <= _DEPENDENT**2 * largest * growth:
-            continue
+        left = products[j] + alpha * growth
+        inverse = 1.0 / left if left > _DEPENDENT**2 * largest * growth else 0.0
+        row, following = layer[j], layer[j + 1] if j + 1 < hidden else residual
         for k in range(j + 1, hidden + 1):
             later = layer[k] if k < hidden else residual
-            share = _dot(layer[j], later)
+            share = products[k]
             if alpha > 0.0:
                 share += alpha * _dot(recipes[j], recipes[k])
-            _subtract(share / left, layer[j], later)
-            _subtract(share / left, recipes[j], recipes[k])
+            share *= inverse
+            total = filled(0.0)
+            for i in range(0, len(row), LANES):
+                freed = load(later, i) - share * load(row, i)
+                store(later, i, freed)
+                total = total + freed * load(following, i)
+            products[k] = summed(total)
+            for i in range(j + 1):
+                recipes[k, i] -= share * recipes[j, i]
     for j in range(hidden):
         output[j] = -recipes[hidden, j]
-    return _dot(residual, residual)
+    return products[hidden]

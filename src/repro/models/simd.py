@@ -91,6 +91,17 @@ def filled(typing: Any, number: Any) -> Any:
     return _LANES(types.float64), lambda context, builder, _, values: _spread(builder, values[0])
 
 
+@intrinsic
+def summed(typing: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        shape = ir.FunctionType(ir.DoubleType(), [ir.DoubleType(), _FLOATS])
+        name = f"llvm.vector.reduce.fadd.v{LANES}f64"
+        add_up = cgutils.get_or_insert_function(builder.module, shape, name)
+        return builder.call(add_up, [ir.DoubleType()(-0.0), *values], fastmath=["reassoc"])
+
+    return types.float64(lanes), generate
+
+
 def _define(operation: Any, instruction: str) -> None:
     @intrinsic
     def apply(typing: Any, first: Any, second: Any) -> Any:

@@ -1,5 +1,6 @@
 """A chart's panels laid out on a page, and that page as the bytes of each file format."""
 
+import gc
 import io
 import string
 import textwrap
@@ -101,6 +102,8 @@ def render(chart: Chart, settings: Figures, synthetic: bool) -> Rendered:
                 undated = {"CreationDate": None} if kind == "pdf" else {"Date": None}
                 figure.savefig(file, format=kind, metadata=undated)
             files[f"figures/{chart.name}.{kind}"] = file.getvalue()
+    del figure
+    gc.collect()  # a figure is a web of cycles around some 30 MB of pixels
     preview = io.BytesIO()
     small = image.reduce(-(-image.width // _PREVIEW_PIXELS))
     small.save(preview, "png", compress_level=3)

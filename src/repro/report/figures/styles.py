@@ -9,16 +9,17 @@ _COLOURS = (
     *("#332288", "#CC6677", "#117733", "#88CCEE", "#882255"),
     *("#DDCC77", "#44AA99", "#AA4499", "#999933", "#000000"),
 )
-_MARKERS = "os^DvPX<>*hpd"
+_MARKERS = "os^DvPX<>*"
 _LINES = ("-", "--", "-.", ":")
 PLAIN = Style("#4477AA", "o")
 INK, FAINT = "#222222", "#B0B0B0"
 
 
 def styles(names: Iterable[str]) -> dict[str, Style]:
-    return {
-        name: Style(
-            _COLOURS[k % len(_COLOURS)], _MARKERS[k % len(_MARKERS)], _LINES[k // len(_COLOURS) % 4]
-        )
-        for k, name in enumerate(names)
-    }
+    """When the colours run out they come round again, with another marker and line."""
+    found = {}
+    for number, name in enumerate(names):
+        turn, colour = divmod(number, len(_COLOURS))
+        marker = _MARKERS[(colour + 3 * turn) % len(_MARKERS)]
+        found[name] = Style(_COLOURS[colour], marker, _LINES[turn % len(_LINES)])
+    return found
