@@ -124,7 +124,7 @@ def _tested(results: Results, table: pd.DataFrame) -> list[str]:
         said.append(
             f"Random search on the same budget was beaten: {listing(gains)}."
             if gains
-            else "No swarm or evolutionary optimizer beat random search on the same budget."
+            else "No optimizer beat random search on the same budget by more than chance allows."
         )
     return said + _proposed(results, rivals)
 
