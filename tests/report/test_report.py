@@ -45,7 +45,7 @@ def run(tmp_path_factory):
 
 def needs(program):
     if not shutil.which(program):
-        assert not os.environ.get("CI"), f"CI installs {program}"
+        assert not os.environ.get("REPRO_TEST_PROGRAMS"), f"{program} should be installed"
         pytest.skip(f"{program} is not installed")
     return program
 
