@@ -1,6 +1,5 @@
 """`repro predict`: a user's rows back, with predictions, intervals and a check of the domain."""
 
-import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -92,7 +91,7 @@ def _write(rows: NewRows, predicted: pd.DataFrame, out: Path | None) -> None:
         sys.stdout.buffer.write(content)
         sys.stdout.flush()
         return
-    file: io.BufferedWriter = out.open("xb")
+    file = out.open("xb")
     try:
         with file:
             file.write(content)

@@ -9,7 +9,7 @@ from typing import Any
 from repro.cli import console
 from repro.cli.arguments import folder_and_keys
 from repro.config import groups, launcher
-from repro.config.feasible import require
+from repro.config.feasible import check_backend
 from repro.config.resolve import build
 from repro.config.schema import Study
 from repro.config.typed import Typed, parse, points
@@ -44,11 +44,13 @@ class Job:
             settings["backend"] = {"name": groups.choice("backend", self.keys["backend"])}
         for key, value in self.keys.items():
             section, _, name = key.partition(".")
-            if name or key == "jobs":
-                (settings[section] if name else settings)[name or key] = value
+            if name:
+                settings[section][name] = value
+            elif key == "jobs":
+                settings[key] = value
         study = Study.parse(settings)
-        if study.backend.name == "dask" and self.fit:
-            require("distributed", "dask", "backend=dask")
+        if self.fit:
+            check_backend(study.backend)
         return study
 
 

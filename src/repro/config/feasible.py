@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from repro.config.schema import Model, Split, Study
+from repro.config.schema import Backend, Model, Split, Study
 from repro.data.names import match
 from repro.data.split import fold_numbers, holdout
 from repro.data.table import Table
@@ -47,7 +47,11 @@ def check_feasible(study: Study, table: Table) -> None:
                 raise unknown("input of a case", name, table.inputs)
     if "shap" in study.analyses:
         require("shap", "shap", "The shap analysis")
-    if study.backend.name == "dask":
+    check_backend(study.backend)
+
+
+def check_backend(backend: Backend) -> None:
+    if backend.name == "dask":
         require("distributed", "dask", "backend=dask")
 
 
