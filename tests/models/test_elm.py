@@ -39,6 +39,7 @@ def by_pinv(X, y, positions):
         (516, 9, 15),
         (33, 1, 1),
         (50, 17, 7),
+        *((200, 12, hidden) for hidden in (15, 16, 17, 32)),  # where a vector ends
         (289, 2, 16),
         (289, 2, 16, 3),
         (289, 2, 16, 4),

@@ -17,14 +17,15 @@ def factor(U: np.ndarray, n: int, least_pivot: float) -> bool:
     """Replace the upper triangle by its factor's, and say whether every pivot was large enough.
 
     The diagonal becomes 0, and its reciprocal goes in the last row: 0 for a pivot that is under
-    `least_pivot` of its own entry, so that its unknown stays at 0.
+    `least_pivot` of its own entry, so that its unknown stays at 0. Column n goes along at no
+    cost: a right-hand side put there comes out ready for `substitute_back`.
     """
     scales, is_whole = U[len(U) - 1], True
     for j in range(n):
         scales[j] = least_pivot * U[j, j]
     for j in range(0, n, BLOCK):
         first = j - j % LANES
-        for i in range(first, n, LANES):
+        for i in range(first, n + 1, LANES):
             a, b, c = load(U[j], i), load(U[j + 1], i), load(U[j + 2], i)
             for k in range(j):
                 above = load(U[k], i)
@@ -33,13 +34,14 @@ def factor(U: np.ndarray, n: int, least_pivot: float) -> bool:
             store(U[j + 1], i, b)
             store(U[j + 2], i, c)
         for k in range(j, min(j + BLOCK, n)):
-            scale = scales[k] = 1 / np.sqrt(U[k, k]) if U[k, k] > scales[k] else 0.0
+            inverse = 1 / U[k, k] if U[k, k] > scales[k] else 0.0
+            scale = scales[k] = np.sqrt(inverse)
             is_whole &= scale > 0
             for later in range(k + 1, j + BLOCK):
-                share = U[k, later] * scale * scale
-                for i in range(first, n, LANES):
+                share = U[k, later] * inverse
+                for i in range(first, n + 1, LANES):
                     store(U[later], i, load(U[later], i) - share * load(U[k], i))
-            for i in range(first, n, LANES):
+            for i in range(first, n + 1, LANES):
                 store(U[k], i, beyond(scale * load(U[k], i), k - i))
     return is_whole
 
@@ -52,9 +54,17 @@ def substitute(U: np.ndarray, n: int, x: np.ndarray) -> None:
         share = x[j] * scales[j]
         for i in range(j - j % LANES, n, LANES):
             store(x, i, load(x, i) - share * load(U[j], i))
+    for j in range(n):
+        x[j] *= scales[j]
+    substitute_back(U, n, x)
+
+
+@loop
+def substitute_back(U: np.ndarray, n: int, x: np.ndarray) -> None:
+    """Solve U x = x in place."""
+    scales = U[len(U) - 1]
     for j in range(n - 1, -1, -1):
-        row, rest = U[j, j + 1 : n], x[j + 1 : n]
-        left = x[j] * scales[j]
-        for i in range(len(row)):
-            left -= row[i] * rest[i]
+        left = x[j]
+        for i in range(np.uintp(j + 1), np.uintp(n)):
+            left -= U[j, i] * x[i]
         x[j] = left * scales[j]

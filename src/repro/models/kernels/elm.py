@@ -7,7 +7,7 @@ step proves the answer. Otherwise modified Gram-Schmidt does, dropping dependent
 
 import numpy as np
 
-from repro.models.kernels.cholesky import factor, room_for, substitute
+from repro.models.kernels.cholesky import factor, room_for, substitute, substitute_back
 from repro.models.kernels.simd import (
     LANES,
     LARGEST_EXPONENT,
@@ -168,11 +168,19 @@ def _activate(
 
 
 @loop
-def _gram(layer: np.ndarray, gram: np.ndarray) -> None:
-    """The upper triangle of layer @ layer.T, in blocks whose nine sums stay in registers."""
+def _gram(layer: np.ndarray, target: np.ndarray, gram: np.ndarray, into: np.ndarray) -> None:
+    """The upper triangle of layer @ layer.T, and layer @ target: nine sums at once in registers."""
     for j in range(0, len(layer), _BLOCK):
         a, b, c = layer[j], layer[j + 1], layer[j + 2]
-        for k in range(j, len(layer), _BLOCK):
+        aa = ab = ac = bb = bc = cc = at = bt = ct = 0.0
+        for i in range(len(a)):
+            aa, ab, ac = aa + a[i] * a[i], ab + a[i] * b[i], ac + a[i] * c[i]
+            bb, bc, cc = bb + b[i] * b[i], bc + b[i] * c[i], cc + c[i] * c[i]
+            at, bt, ct = at + a[i] * target[i], bt + b[i] * target[i], ct + c[i] * target[i]
+        gram[j, j], gram[j, j + 1], gram[j, j + 2] = aa, ab, ac
+        gram[j + 1, j + 1], gram[j + 1, j + 2], gram[j + 2, j + 2] = bb, bc, cc
+        into[j], into[j + 1], into[j + 2] = at, bt, ct
+        for k in range(j + _BLOCK, len(layer), _BLOCK):
             x, y, z = layer[k], layer[k + 1], layer[k + 2]
             ax = ay = az = bx = by = bz = cx = cy = cz = 0.0
             for i in range(len(a)):
@@ -208,13 +216,15 @@ def _by_cholesky(
     """The squared residual, or -1 where the normal equations cannot be trusted."""
     hidden = len(output)
     beta, gradient, step, squares = vectors[0], vectors[1], vectors[2], vectors[3]
-    _gram(layer, gram)
+    _gram(layer, target, gram, beta)
     for j in range(hidden):
+        gram[j, hidden] = beta[j]
         squares[j] = gram[j, j] = gram[j, j] + alpha
     if not factor(gram, hidden, _SMALLEST_PIVOT):
         return -1.0
-    _project(layer, target, beta)
-    substitute(gram, hidden, beta)
+    for j in range(hidden):
+        beta[j] = gram[j, hidden]
+    substitute_back(gram, hidden, beta)
     total = filled(0.0)
     for i in range(0, len(target), LANES):
         left = load(target, i)

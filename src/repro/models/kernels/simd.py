@@ -34,9 +34,9 @@ _FLOATS, _WORDS = ir.VectorType(ir.DoubleType(), LANES), ir.VectorType(ir.IntTyp
 LARGEST_EXPONENT = 500.0
 # Adding this rounds a number, and leaves it in the low bits with the exponent's bias.
 _TO_LOW_BITS = 1.5 * 2.0**52 + 1023
-# The (5, 5) Padé approximant of 2**r, good to 1e-15 for |r| <= 1/2.
-_C1, _C2, _C3, _C4, _C5 = (
-    math.log(2) ** power / divisor for power, divisor in enumerate((2, 9, 72, 1008, 30240), 1)
+# The (5, 5) Padé approximant of 2**r, good to 1e-15 for |r| <= 1/2. The sixth coefficient is 1.
+_C0, _C1, _C2, _C3, _C4 = (
+    whole * LOG2_E ** (5 - power) for power, whole in enumerate((30240, 15120, 3360, 420, 30))
 )
 
 
@@ -186,7 +186,7 @@ def logistic2(t: Any) -> Any:
     """
     power, r = _split_exponent(t)
     square = r * r
-    even = 1.0 + square * (_C2 + square * _C4)
-    odd = r * (_C1 + square * (_C3 + square * _C5))
+    even = _C0 + square * (_C2 + square * _C4)
+    odd = r * (_C1 + square * (_C3 + square))
     below = even - odd
     return below / (below + power * (even + odd))
