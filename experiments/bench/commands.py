@@ -107,6 +107,14 @@ def _table(rows: int, inputs: int = 8) -> tuple[str, str]:
 
 
 def papers() -> Iterator[Row]:
+    command = [sys.executable, str(Path(__file__).with_name("elm_seconds.py"))]
+    now, then = (float(subprocess.check_output(command, env=e)) for e in (None, _first_release()))
+    yield (
+        "ELM-GWO through Python",
+        f"{now:.3g} s",
+        f"{then:.3g} s, first release",
+        f"{then / now:.2f}x",
+    )
     ours, first = _both("run", "paper=metakaolin", "budget=smoke", "out=")
     shown = f"{ours.cpu:.1f} s", f"{first.cpu:.1f} s, first release"
     yield "`paper=metakaolin budget=smoke`, CPU time", *shown, f"{first.cpu / ours.cpu:.1f}x"
