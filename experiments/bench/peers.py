@@ -53,8 +53,8 @@ def ann(seed: int) -> tuple[float, int]:
     return _solve(search, error, [-1] * 39, [1] * 39, seed)
 
 
-def svr(space: str, seed: int) -> tuple[float, int]:
-    X, y = problems.svr_table()
+def svr(space: str, rows: int, seed: int) -> tuple[float, int]:
+    (X, y), (agents, iterations) = problems.real_table(rows), problems.SVR_BUDGETS[rows]
 
     def error(point: np.ndarray) -> float:
         C, epsilon, gamma = (
@@ -66,7 +66,7 @@ def svr(space: str, seed: int) -> tuple[float, int]:
     low, high = (
         np.log([[0.1, 0.001, 0.01], [100, 0.3, 10]]) if space == "log" else ([0] * 3, [1] * 3)
     )
-    search = PSO.OriginalPSO(problems.SVR_ITERATIONS, problems.SVR_AGENTS)
+    search = PSO.OriginalPSO(iterations, agents)
     return _solve(search, error, list(low), list(high), seed)
 
 

@@ -8,7 +8,7 @@ DATASETS = Path(__file__).resolve().parents[2] / "datasets"
 Row = tuple[str, str, str, str]  # the work, ours, the other side, the ratio
 HIDDEN, AGENTS, ITERATIONS = 18, 50, 500
 ANN_AGENTS, ANN_GENERATIONS = 150, 100
-SVR_AGENTS, SVR_ITERATIONS = 20, 50
+SVR_BUDGETS = {77: (20, 50), 300: (10, 20), 824: (10, 20)}  # agents and iterations, by rows
 FOREST_AGENTS, FOREST_ITERATIONS, FOREST_FOLDS = 8, 8, 3
 
 
@@ -32,12 +32,14 @@ def ann_table() -> tuple[np.ndarray, np.ndarray]:
     return 2 * X - 1, 2 * y - 1
 
 
-def svr_table() -> tuple[np.ndarray, np.ndarray]:
-    return _scaled("slump.csv", [1, 2, 3, 4, 5, 6, 7, 10], 77)
+def real_table(rows: int) -> tuple[np.ndarray, np.ndarray]:
+    if rows == 77:
+        return _scaled("slump.csv", [1, 2, 3, 4, 5, 6, 7, 10], rows)
+    return _scaled("concrete.csv", list(range(9)), rows)
 
 
 def forest_tables() -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    return {"slump": svr_table(), "concrete": _scaled("concrete.csv", list(range(9)), 824)}
+    return {"slump": real_table(77), "concrete": real_table(824)}
 
 
 def rmse(errors: np.ndarray) -> float:

@@ -45,12 +45,10 @@ def fits() -> Iterator[Row]:
         population=problems.ANN_AGENTS,
         iterations=problems.ANN_GENERATIONS,
     )
-    svr = partial(
-        HybridSVR,
-        fitness="training",
-        population=problems.SVR_AGENTS,
-        iterations=problems.SVR_ITERATIONS,
-    )
+    svrs = {
+        rows: partial(HybridSVR, fitness="training", population=agents, iterations=iterations)
+        for rows, (agents, iterations) in problems.SVR_BUDGETS.items()
+    }
     contests = {
         **{
             f"ELM-{name.upper()} against IntelELM": (
@@ -62,11 +60,12 @@ def fits() -> Iterator[Row]:
         },
         "ANN-GA against mealpy": (ann, problems.ann_table(), ["ann"]),
         **{
-            f"SVR-PSO, space={space}, against mealpy": (
+            f"SVR-PSO on {rows} rows, space={space}, against mealpy": (
                 partial(svr, space=space),
-                problems.svr_table(),
-                ["svr", space],
+                problems.real_table(rows),
+                ["svr", space, rows],
             )
+            for rows, svr in svrs.items()
             for space in ("unit", "log")
         },
     }
@@ -99,7 +98,7 @@ def forest() -> Iterator[Row]:
     )
 
 
-def _against_peers(contests: dict[str, tuple[Callable, list[str]]]) -> Iterator[Row]:
+def _against_peers(contests: dict[str, tuple[Callable, list]]) -> Iterator[Row]:
     command = [sys.argv[1], "-W", "ignore", str(Path(__file__).with_name("peers.py"))]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
