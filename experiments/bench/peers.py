@@ -53,8 +53,9 @@ def ann(seed: int) -> tuple[float, int]:
     return _solve(search, error, [-1] * 39, [1] * 39, seed)
 
 
-def svr(space: str, rows: int, seed: int) -> tuple[float, int]:
-    (X, y), (agents, iterations) = problems.real_table(rows), problems.SVR_BUDGETS[rows]
+def svr(space: str, table: str, rows: int, seed: int) -> tuple[float, int]:
+    X, y = problems.real_table(table, rows)
+    agents, iterations = problems.SVR_BUDGETS[table, rows]
 
     def error(point: np.ndarray) -> float:
         C, epsilon, gamma = (

@@ -8,7 +8,8 @@ DATASETS = Path(__file__).resolve().parents[2] / "datasets"
 Row = tuple[str, str, str, str]  # the work, ours, the other side, the ratio
 HIDDEN, AGENTS, ITERATIONS = 18, 50, 500
 ANN_AGENTS, ANN_GENERATIONS = 150, 100
-SVR_BUDGETS = {77: (20, 50), 300: (10, 20), 824: (10, 20)}  # agents and iterations, by rows
+# Agents and iterations, by table and rows.
+SVR_BUDGETS = {("slump", 77): (20, 50), ("concrete", 300): (10, 20), ("concrete", 824): (10, 20)}
 FOREST_AGENTS, FOREST_ITERATIONS, FOREST_FOLDS = 8, 8, 3
 
 
@@ -32,14 +33,13 @@ def ann_table() -> tuple[np.ndarray, np.ndarray]:
     return 2 * X - 1, 2 * y - 1
 
 
-def real_table(rows: int) -> tuple[np.ndarray, np.ndarray]:
-    if rows == 77:
-        return _scaled("slump.csv", [1, 2, 3, 4, 5, 6, 7, 10], rows)
-    return _scaled("concrete.csv", list(range(9)), rows)
+def real_table(name: str, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    columns = {"slump": [1, 2, 3, 4, 5, 6, 7, 10], "concrete": list(range(9))}
+    return _scaled(f"{name}.csv", columns[name], rows)
 
 
 def forest_tables() -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    return {"slump": real_table(77), "concrete": real_table(824)}
+    return {"slump": real_table("slump", 77), "concrete": real_table("concrete", 824)}
 
 
 def rmse(errors: np.ndarray) -> float:

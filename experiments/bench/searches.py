@@ -46,8 +46,8 @@ def fits() -> Iterator[Row]:
         iterations=problems.ANN_GENERATIONS,
     )
     svrs = {
-        rows: partial(HybridSVR, fitness="training", population=agents, iterations=iterations)
-        for rows, (agents, iterations) in problems.SVR_BUDGETS.items()
+        size: partial(HybridSVR, fitness="training", population=agents, iterations=iterations)
+        for size, (agents, iterations) in problems.SVR_BUDGETS.items()
     }
     contests = {
         **{
@@ -62,10 +62,10 @@ def fits() -> Iterator[Row]:
         **{
             f"SVR-PSO on {rows} rows, space={space}, against mealpy": (
                 partial(svr, space=space),
-                problems.real_table(rows),
-                ["svr", space, rows],
+                problems.real_table(table, rows),
+                ["svr", space, table, rows],
             )
-            for rows, svr in svrs.items()
+            for (table, rows), svr in svrs.items()
             for space in ("unit", "log")
         },
     }

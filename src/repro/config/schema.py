@@ -170,6 +170,11 @@ class Source(Strict):
     def numbered(self) -> dict[str, Item]:
         return {k: Item(of=own) if isinstance(own, str) else own for k, own in self.items.items()}
 
+    @property
+    def files(self) -> set[str]:
+        """Ours that stand for its tables and figures."""
+        return {file for item in self.numbered.values() for file in item.files}
+
 
 class Study(Strict):
     name: str

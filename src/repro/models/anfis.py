@@ -12,7 +12,7 @@ from repro.models.family import Family, Problem
 from repro.models.forms import Form
 from repro.models.rows import Rows
 from repro.models.space import Integer, Real, Space
-from repro.models.workings import Workings
+from repro.models.workings import Workings, as_range
 from repro.settings import Count, Positive, setting
 
 _CLUSTER_STEPS = 100
@@ -33,7 +33,7 @@ class Fuzzy(Form):
         return np.sum(_firing(X, self.centres, self.widths) * outputs, axis=1)
 
     def worked(self, work: Workings, X: list[str]) -> str:
-        row = f"{X[0]}:{X[-1].rpartition('!')[2]}"
+        row = as_range(X)
         rules = zip(
             work.block("Centres", self.centres)[0],
             work.block("Widths", self.widths)[0],

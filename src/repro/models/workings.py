@@ -28,7 +28,7 @@ class Workings(ABC):
     def dots(self, name: str, weights: np.ndarray, cells: list[str]) -> list[str]:
         """For each row of `weights`, its sum over these cells, which lie side by side."""
         rows, _ = self.block(name, weights)
-        return [f"SUMPRODUCT({row},{cells[0]}:{cells[-1].rpartition('!')[2]})" for row in rows]
+        return [f"SUMPRODUCT({row},{as_range(cells)})" for row in rows]
 
     def layer(self, name: str, layer: np.ndarray, cells: list[str]) -> list[str]:
         """The same where each row ends in a bias."""
@@ -47,6 +47,11 @@ class Workings(ABC):
         return [
             f"SUMPRODUCT({own},EXP(-({far})))" for own in self.block("Their weights", weights)[1]
         ]
+
+
+def as_range(cells: Sequence[str]) -> str:
+    """One reference for cells that lie side by side."""
+    return f"{cells[0]}:{cells[-1].rpartition('!')[2]}"
 
 
 def number(value: float) -> str:

@@ -68,13 +68,14 @@ def write_sweep_summary(sweep: Sweep, settings: Figures) -> Summary:
         for folder, values in zip(folders, sweep.points.values(), strict=True)
     }
     finished = [folder for folder in folders if folder.manifest["finished"]]
-    runs = {
-        names[f]: sweep_findings.Point.of(Results.as_shown(RunFolder(f.path))) for f in finished
-    }
+    runs, kept = dict[str, sweep_findings.Point](), dict[str, Results]()
+    for folder in finished:
+        results = Results.as_shown(RunFolder(folder.path))  # afresh, so that its trials are freed
+        runs[names[folder]] = sweep_findings.Point.of(results)
+        if in_parts:
+            kept[names[folder]] = results
     sections: dict[str, list[Exhibit]] = {CONCLUSION: [best]}
-    sections |= (
-        parts.sections({names[f]: Results.as_shown(f) for f in finished}) if in_parts else {}
-    )
+    sections |= parts.sections(kept) if in_parts else {}
     sections["Scores"] = [summary]
     if compares:
         sections[CONCLUSION].insert(0, sweep_findings.spread(runs))

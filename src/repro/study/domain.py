@@ -29,8 +29,9 @@ class Domain:
 
     def doubts(self, rows: pd.DataFrame) -> list[str]:
         """For each of `rows`, why it is outside; an empty text where it is inside."""
-        found, (distance, nearest) = _out_of_range(self.training, rows), self.nearest(rows)
+        found = _out_of_range(self.training, rows)
         points, numbers = self.scaler.transform(rows), self._numbers(rows)
+        distance, nearest = self._tree.query(points)
         for k in np.flatnonzero(distance > self._usual_gap):
             farthest = np.abs(points[k] - self._tree.data[nearest[k]]).argmax()
             name, _ = self.scaler.features[farthest]

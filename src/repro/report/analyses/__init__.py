@@ -61,7 +61,7 @@ def exhibits(results: Results) -> dict[str, list[Exhibit]]:
     optional = set(get_args(AnalysisName))
     unlisted = optional - set(results.study.analyses)
     paper = results.study.paper
-    files = {file for item in (paper.numbered if paper else {}).values() for file in item.files}
+    files = paper.files if paper else set()
 
     def wanted(make: Analysis) -> list[Exhibit]:
         """An analysis that is there for a paper's exhibit draws no figure that the paper lacks."""

@@ -35,9 +35,7 @@ def score_note(results: Results, sample: Sample, names: list[str]) -> str:
 def scatter(results: Results) -> Iterator[Exhibit]:
     """One figure of all rows, unless a paper has one for each subset."""
     study = results.study
-    files = [
-        f for item in (study.paper.numbered if study.paper else {}).values() for f in item.files
-    ]
+    files = study.paper.files if study.paper else set()
     apart: list[str] = [own for own in study.metrics.subsets if f"figures/scatter_{own}" in files]
     for name, subset in [(f"scatter_{own}", own) for own in apart] or [("scatter", "total")]:
         yield _scatter(results, name, "test" if results.pools and not apart else subset)
@@ -47,8 +45,8 @@ def _scatter(results: Results, name: str, subset: str) -> Chart:
     judged = "test" if subset == "total" else subset
     order = over_seeds(results.scores(["RMSE"], judged)["RMSE"]).sort_values(kind="stable").index
     fits, which = shown_fits(results, subset, list(order))
-    target, score = results.table.label(results.table.target), "R2"
-    score = "NS" if results.study.rules.plain_scores else score
+    target = results.table.label(results.table.target)
+    score = "NS" if results.study.rules.plain_scores else "R2"
     parts: list[str] = [own for own in _ROWS if own in results.study.metrics.subsets]
     parts, panels = parts if subset == "total" else [subset], []
     for entry, fit in fits.items():

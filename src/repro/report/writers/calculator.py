@@ -16,7 +16,7 @@ from repro.data.names import match
 from repro.data.preprocess import Preprocessor
 from repro.errors import InputError
 from repro.expressions import Expression
-from repro.models.workings import Workings, number
+from repro.models.workings import Workings, as_range, number
 from repro.scaling import Scale
 from repro.study.saved_model import SavedModel
 
@@ -154,8 +154,7 @@ def _results(model: SavedModel, level: float, typed: dict[str, str], work: _Work
     doubts = work.cells("doubt", _doubts(model, typed, work))
     (note,) = work.cells("doubts", [f"TRIM({'&'.join(doubts)})"])
     ends = [predicted, floored(f"{predicted}-{margin}"), f"{predicted}+{margin}", f'{note}=""']
-    cells = list(entered.values())
-    is_begun = f"COUNTA({cells[0]}:{cells[-1].partition('!')[2]})>0"
+    is_begun = f"COUNTA({as_range([*entered.values()])})>0"
     lacking = f'IF({is_begun},"Give every input, with numbers as numbers.","")'
     return [*(f'IF({whole},{own},"")' for own in ends), f"IF({whole},{note},{lacking})"]
 
