@@ -7,13 +7,23 @@ from collections.abc import Callable, Iterable
 from repro.data.units import is_unit
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+# What XML forbids, a terminal obeys, or turns the direction of writing. Tabs and new lines stay.
+_CONTROL = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+_CONTROL_SPACE = re.compile("[\x0b\x0c\x1c-\x1f\x85]")
 _TRAILING_BRACKET = re.compile(r"(.*?\S)\s*[(\[（]([^()\[\]（）]+)[)\]）]")
+
+
+def without_controls(text: str) -> str:
+    """The text as any file or terminal can hold it. A control that parts words becomes a space."""
+    return _CONTROL_SPACE.sub(" ", _CONTROL.sub("", text))
 
 
 def tidy(text: str) -> str:
     """The text without line breaks, stray spaces and invisible characters."""
     # _x000D_ is how a workbook stores a carriage return.
-    visible = _INVISIBLE.sub("", text).replace("_x000D_", " ")
+    visible = _INVISIBLE.sub("", without_controls(text)).replace("_x000D_", " ")
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
 

@@ -3,20 +3,22 @@
 import io
 import re
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from xlsxwriter import Workbook
-from xlsxwriter.utility import xl_col_to_name, xl_range_abs
+from xlsxwriter.utility import xl_col_to_name, xl_range, xl_range_abs
 
 from repro.data.matching import Matched
-from repro.data.names import match
+from repro.data.names import match, plain, tidy, without_controls
 from repro.data.preprocess import Preprocessor
+from repro.data.roles.vocabulary import may_be_an_amount
 from repro.errors import InputError
 from repro.expressions import Expression
 from repro.models.workings import Workings, as_range, number
+from repro.report.writers.workbook import HEADING, OPTIONS, new_sheet
 from repro.scaling import Scale
 from repro.study.saved_model import SavedModel
 
@@ -24,16 +26,22 @@ MIXES = 100
 _RESULTS = ("predicted", "lower", "upper", "in_range", "note")
 _LONGEST_FORMULA, _MOST_COLUMNS = 8192, 16_384  # Excel's limits
 _ROW = "\1"  # stands for the mix's row in a reference
+_DECIMAL_MARK = "MID(1/2,2,1)"  # of whichever country the workbook is opened in
+_PLAUSIBLE = 2  # somebody may well try up to this many times the largest tested value
+_LARGEST_SHARE = 10  # no cell that holds more is likely to show a percentage: it would be 1,000%
 
 
 class _Workings(Workings):
     def __init__(self) -> None:
         self.formulas: list[tuple[str, str]] = []  # the columns of the sheet Work
         self.lines: list[list[Any]] = []  # the rows of the sheet Model
+        self.only_if = ""  # once set, new cells are empty in a row where this cell is false
 
     def cells(self, name: str, formulas: Sequence[str]) -> list[str]:
-        start, several = len(self.formulas), len(formulas) > 1
-        self.formulas += [(name + f" {k}" * several, own) for k, own in enumerate(formulas, 1)]
+        start = len(self.formulas)
+        for count, formula in enumerate(formulas, 1):
+            guarded = f'IF({self.only_if},{formula},"")' if self.only_if else formula
+            self.formulas.append((f"{name} {count}" if len(formulas) > 1 else name, guarded))
         return [f"Work!{xl_col_to_name(k)}{_ROW}" for k in range(start, len(self.formulas))]
 
     def block(self, name: str, numbers: np.ndarray) -> tuple[list[str], list[str]]:
@@ -42,39 +50,45 @@ class _Workings(Workings):
         self.lines += [*numbers.tolist(), []]
         rows = [xl_range_abs(top + k, 0, top + k, width - 1) for k in range(height)]
         columns = [xl_range_abs(top, k, top + height - 1, k) for k in range(width)]
-        return [f"Model!{own}" for own in rows], [f"Model!{own}" for own in columns]
+        return [f"Model!{row}" for row in rows], [f"Model!{column}" for column in columns]
 
     def texts(self, name: str, texts: Sequence[str]) -> list[str]:
         """Users' words stand in cells, and never in a formula."""
         return self.block(name, np.array(texts, object)[:, None])[0]
 
 
+@dataclass(frozen=True)
+class _Mix:
+    """What was entered in a row, as formulas."""
+
+    values: dict[str, str]  # each input, in the table's own unit
+    is_whole: str  # whether every input has one sure value
+    why_not: str  # the note, if not
+    remarks: str  # how numbers were read, where a reader could take them otherwise
+
+
 def calculator(model: SavedModel, level: float, about: list[tuple[str, str]]) -> bytes:
     work = _Workings()
     typed = {name: f"Predict!{xl_col_to_name(k)}{_ROW}" for k, name in enumerate(model.inputs)}
     results = _results(model, level, typed, work)
-    longest = max(len(own) for own in [*results, *(formula for _, formula in work.formulas)])
+    longest = max(map(len, [*results, *(formula for _, formula in work.formulas)]))
     if longest > _LONGEST_FORMULA - 100 or len(work.formulas) > _MOST_COLUMNS:
         raise InputError(f"{model.name} has too many inputs or neurons for Excel's formulas.")
 
     file = io.BytesIO()
-    with Workbook(
-        file, {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    ) as book:
-        head = book.add_format(
-            {"bold": True, "bottom": 1, "bg_color": "#E8EDF2", "text_wrap": True}
-        )
+    with Workbook(file, OPTIONS) as book:
+        head = book.add_format(HEADING)
         _write_predict(book, head, model, level, results)
-        sheet = book.add_worksheet("About")
+        sheet = new_sheet(book, "About")
         sheet.set_column(0, 0, 22, book.add_format({"bold": True, "valign": "top"}))
         sheet.set_column(1, 1, 90, book.add_format({"text_wrap": True}))
         for row, pair in enumerate(about):
             sheet.write_row(row, 0, pair)
-        sheet = book.add_worksheet("Work")
+        sheet = new_sheet(book, "Work")
         for column, (name, formula) in enumerate(work.formulas):
-            sheet.write_string(0, column, name, head)
-            _fill(sheet, column, f'IF(Work!A{_ROW},{formula},"")' if column else formula)
-        sheet = book.add_worksheet("Model")
+            sheet.write(0, column, name, head)
+            _fill(sheet, column, formula)
+        sheet = new_sheet(book, "Model")
         for row, line in enumerate(work.lines):
             sheet.write_row(row, 0, line)
     return file.getvalue()
@@ -83,35 +97,31 @@ def calculator(model: SavedModel, level: float, about: list[tuple[str, str]]) ->
 def _fill(sheet: Any, column: int, formula: str, style: Any = None, first: Any = "") -> None:
     """Only the first row has a stored value, so every program works them out on opening."""
     for row in range(1, MIXES + 1):
-        own = formula.replace(_ROW, str(row + 1))
-        sheet.write_formula(row, column, f"={own}", style, first if row == 1 else "")
+        in_row = formula.replace(_ROW, str(row + 1))
+        sheet.write_formula(row, column, f"={in_row}", style, first if row == 1 else "")
 
 
 def _write_predict(
     book: Any, head: Any, model: SavedModel, level: float, results: list[str]
 ) -> None:
-    sheet, table = book.add_worksheet("Predict"), model.table
+    sheet, table = new_sheet(book, "Predict"), model.table
     known = table.frame[model.inputs]
     example = known.fillna(model.predictor.preprocessor.fills).iloc[[len(known) // 2]]
     # Its results are stored too, since Excel's protected view calculates nothing.
     shown = model.predict_matched(Matched(example.reset_index(drop=True), {}), level).iloc[0]
-    entry = book.add_format({"bg_color": "#FFFBE6", "border": 1, "border_color": "#DDDDDD"})
-    for column, (name, values) in enumerate(known.items()):
-        sheet.write_string(0, column, name + " (yours)" * (name in _RESULTS), head)
+    yellow = {"bg_color": "#FFFBE6", "border": 1, "border_color": "#DDDDDD"}
+    entry = book.add_format(yellow)
+    entry_as_text = book.add_format(yellow | {"num_format": "@", "align": "right"})
+    for column, name in enumerate(model.inputs):
+        sheet.write(0, column, f"{name} (yours)" if name in _RESULTS else name, head)
         sheet.set_column(column, column, min(max(len(name) + 2, 11), 26))
-        sheet.write_column(1, column, [example[name].iloc[0], *[None] * (MIXES - 1)], entry)
-        rule: dict[str, Any] = {"validate": "any", "input_title": table.units.get(name, "")[:32]}
-        if values.dtype.kind == "f":
-            rule["input_message"] = (
-                f"Tested from {values.min():g} to {values.max():g}"
-                + "%" * _is_in_percent(model, name)
-            )
-        else:
-            levels = sorted(values.dropna().unique())
-            rule["input_message"] = f"Tested: {', '.join(levels)}"[:255]
-            if len(",".join(levels)) < 256 and not re.search(r'[,"]|^=', "".join(levels)):
-                rule |= {"validate": "list", "source": levels, "show_error": False}
-        sheet.data_validation(1, column, MIXES, column, rule)
+        start, style = example[name].iloc[0], entry
+        if _is_in_percent(model, name):
+            # Any other cell stores a typed 20% as 0.2, which no formula can tell from a typed 0.2.
+            start, style = f"{start:.15g}", entry_as_text
+        sheet.write_column(1, column, [start, *[None] * (MIXES - 1)], style)
+        sheet.data_validation(1, column, MIXES, column, _prompt(model, name))
+    sheet.ignore_errors({"number_stored_as_text": xl_range(1, 0, MIXES, len(model.inputs) - 1)})
     decimals = int(np.clip(2 - np.floor(np.log10(table.observed.std())), 0, 12))
     digits = book.add_format({"num_format": f"0.{'0' * decimals}".rstrip(".")})
     values = [*(float(shown[name]) for name in _RESULTS[:3]), True, ""]
@@ -127,22 +137,29 @@ def _write_predict(
     sheet.conditional_format(1, last - 1, MIXES, last - 1, rule)
     sheet.freeze_panes(1, 0)
     title = f"{table.label(table.target)} by {model.name}, with {100 * level:g}% intervals."
-    sheet.insert_textbox(0, last + 1, f" {title} Type a mix in the yellow cells.", {"width": 300})
+    sheet.insert_textbox(
+        0, last + 1, f" {tidy(title)} Type a mix in the yellow cells.", {"width": 300}
+    )
+
+
+def _prompt(model: SavedModel, name: str) -> dict[str, Any]:
+    """What a selected cell says of the tested values, with a list to pick a category from."""
+    tested, unit = model.table.frame[name].dropna(), model.table.units.get(name, "")
+    rule: dict[str, Any] = {"validate": "any", "input_title": tidy(unit)[:32]}
+    if tested.dtype.kind == "f":
+        sign = "%" if _is_in_percent(model, name) else ""
+        return rule | {"input_message": f"Tested from {tested.min():g} to {tested.max():g}{sign}"}
+    levels = sorted(set(map(without_controls, tested)))
+    if len(",".join(levels)) < 256 and not re.search(r'[,"]|^=', "".join(levels)):
+        rule |= {"validate": "list", "source": levels, "show_error": False}
+    return rule | {"input_message": f"Tested: {', '.join(levels)}"[:255]}
 
 
 def _results(model: SavedModel, level: float, typed: dict[str, str], work: _Workings) -> list[str]:
     steps = model.predictor.preprocessor
-    is_given = {
-        name: f'TRIM({cell})<>""' if name in steps.levels else f"ISNUMBER({cell})"
-        for name, cell in typed.items()
-    }
-    (whole,) = work.cells("whole", [f"{'*'.join(f'({own})' for own in is_given.values())}=1"])
-    entered, typed = typed, dict(typed)
-    for name in filter(partial(_is_in_percent, model), entered):
-        # Excel stores a typed 20% as 0.2, and only the cell's format tells.
-        is_share = f'IFERROR(LEFT(CELL("format",{typed[name]}),1)="P",FALSE)'
-        (typed[name],) = work.cells(name, [f"{typed[name]}*IF({is_share},100,1)"])
-    scaled = model.predictor.form.worked(work, _prepared(steps, typed, work))
+    mix = _entered(model, typed, work)
+    work.only_if = mix.is_whole
+    scaled = model.predictor.form.worked(work, _prepared(steps, mix.values, work))
     value = _undone(steps.target_scale, scaled)
     value = f"EXP({value})" if steps.log else value
 
@@ -151,17 +168,59 @@ def _results(model: SavedModel, level: float, typed: dict[str, str], work: _Work
 
     (predicted,) = work.cells("prediction", [floored(value)])
     (margin,) = work.cells("margin", [_margin(model, level, predicted)])
-    doubts = work.cells("doubt", _doubts(model, typed, work))
+    doubts = work.cells("doubt", _doubts(model, mix.values, work))
     (note,) = work.cells("doubts", [f"TRIM({'&'.join(doubts)})"])
     ends = [predicted, floored(f"{predicted}-{margin}"), f"{predicted}+{margin}", f'{note}=""']
-    is_begun = f"COUNTA({as_range([*entered.values()])})>0"
+    notes = f"IF({mix.is_whole},TRIM({mix.remarks}&{note}),{mix.why_not})"
+    return [*(f'IF({mix.is_whole},{end},"")' for end in ends), notes]
+
+
+def _entered(model: SavedModel, typed: dict[str, str], work: _Workings) -> _Mix:
+    """A pasted 20% is the number 0.2. The tested range can rule 20 out, but never 0.2."""
+
+    def note_if(test: str, words: str, ending: str = "") -> list[str]:
+        (start,) = work.texts("Note", [words])
+        return work.cells("note", [f'IF({test},{start}{ending},"")'])
+
+    values, is_given, refusals, remarks = dict(typed), [], ['""'], ['""']
+    for name, cell in typed.items():
+        if name in model.predictor.preprocessor.levels:
+            is_given.append(f'(TRIM({cell})<>"")')
+            continue
+        likely_share = _PLAUSIBLE * model.table.frame[name].abs().max() / 100
+        read_as = f"{name} was read as "
+        if _is_in_percent(model, name):
+            (values[name],) = work.cells(name, [_percentage(cell)])
+            advice = f"{name} may be a percentage or a fraction. Enter it as text, as in '20%. "
+            refusals += note_if(_is_within(cell, likely_share), advice)
+            remarks += note_if(_is_within(cell, _LARGEST_SHARE), read_as, f'&{cell}&"%. "')
+        elif may_be_an_amount(name, model.table.units.get(name, "")):
+            remarks += note_if(_is_within(cell, min(likely_share, 1)), read_as, f'&{cell}&". "')
+        is_given.append(f"ISNUMBER({values[name]})")
+    (refusal,) = work.cells("refusals", [f"TRIM({'&'.join(refusals)})"])
+    (is_whole,) = work.cells("whole", [f'{"*".join(is_given)}*({refusal}="")=1'])
+    is_begun = f"COUNTA({as_range([*typed.values()])})>0"
     lacking = f'IF({is_begun},"Give every input, with numbers as numbers.","")'
-    return [*(f'IF({whole},{own},"")' for own in ends), f"IF({whole},{note},{lacking})"]
+    return _Mix(values, is_whole, f'IF({refusal}="",{lacking},{refusal})', "&".join(remarks))
+
+
+def _percentage(cell: str) -> str:
+    """20 for the text `20%` or `20`, with either decimal mark, and for the number 20."""
+    digits = f'SUBSTITUTE(SUBSTITUTE({cell},"%",""),",",".")'
+    from_text = f'IFERROR(VALUE(SUBSTITUTE({digits},".",{_DECIMAL_MARK})),"")'
+    return f"IF(ISNUMBER({cell}),{cell},{from_text})"
+
+
+def _is_within(cell: str, limit: float) -> str:
+    """Whether the cell holds a number other than 0, and of at most this size."""
+    return f"IF(ISNUMBER({cell}),AND({cell}<>0,ABS({cell})<={number(limit)}),FALSE)"
 
 
 def _is_in_percent(model: SavedModel, name: str) -> bool:
-    column = next(own for own in model.table.columns if own.name == name)
-    return column.percent == "signed" or (column.unit == "%" and not column.percent)
+    column = next(column for column in model.table.columns if column.name == name)
+    if column.percent or name in model.predictor.preprocessor.levels:
+        return column.percent == "signed"
+    return bool(re.search(r"%|per ?cent", plain(column.unit or name)))
 
 
 def _prepared(steps: Preprocessor, typed: dict[str, str], work: _Workings) -> list[str]:
@@ -170,18 +229,25 @@ def _prepared(steps: Preprocessor, typed: dict[str, str], work: _Workings) -> li
     }
     for name, text in steps.derived.items():
         expression = Expression(text)
-        cells = {own: known[str(match(own, known))] for own in expression.names}
+        cells = {used: known[str(match(used, known))] for used in expression.names}
         (known[name],) = work.cells(name, [expression.for_excel(cells)])
     encoded = []
     for name in steps.inputs:
         if name not in steps.levels:
             encoded.append(known[name])
             continue
-        levels = work.texts(f"Kinds of {name}", steps.levels[name])
-        tests = [f"({known[name]}={level})" for level in levels]
-        is_new = f"+({'+'.join(tests)}=0)"
-        usual = [level == steps.unseen.get(name) for level in steps.levels[name]]
-        encoded += [f"1*{test}{is_new * own}" for test, own in zip(tests, usual, strict=True)]
+        levels = steps.levels[name]
+        if len(set(map(without_controls, levels))) < len(levels):
+            raise InputError(
+                f"'{tidy(name)}' has categories that differ only in control characters. Run the "
+                "study again, which reads them as one."
+            )
+        tests = [f"({known[name]}={cell})" for cell in work.texts(f"Kinds of {name}", levels)]
+        is_new = f"({'+'.join(tests)}=0)"
+        encoded += [
+            f"1*{test}+{is_new}" if level == steps.unseen.get(name) else f"1*{test}"
+            for test, level in zip(tests, levels, strict=True)
+        ]
     cells_in = work.cells("input", encoded)
     if projection := steps.projection:
         weights = np.array(projection.weights)
@@ -195,7 +261,7 @@ def _prepared(steps: Preprocessor, typed: dict[str, str], work: _Workings) -> li
                 work.cells("stretched", [*stretched]),
             )
             sums = [
-                f"{own}+{number(last)}" for own, last in zip(bells, weights[:, -1], strict=True)
+                f"{bell}+{number(last)}" for bell, last in zip(bells, weights[:, -1], strict=True)
             ]
         cells_in = work.cells("component", sums)
     (start, end), scale = steps.scale.interval, steps.scale
@@ -204,7 +270,7 @@ def _prepared(steps: Preprocessor, typed: dict[str, str], work: _Workings) -> li
         *(np.broadcast_to(v, len(cells_in)) for v in (scale.offset, scale.width)),
         strict=True,
     )
-    stretch = f"*{number(end - start)}+{number(start)}" * ((start, end) != (0, 1))
+    stretch = f"*{number(end - start)}+{number(start)}" if (start, end) != (0, 1) else ""
     return work.cells("scaled", [f"({c}-{number(o)})/{number(w)}{stretch}" for c, o, w in places])
 
 
@@ -241,7 +307,7 @@ def _doubts(model: SavedModel, typed: dict[str, str], work: _Workings) -> list[s
         else:
             levels = work.texts(f"Tested kinds of {name}", sorted(known.unique()))
             tests[f"This {name} was not tested. "] = (
-                "+".join(f"(TRIM({cell})={own})" for own in levels) + "=0"
+                "+".join(f"(TRIM({cell})={level})" for level in levels) + "=0"
             )
     if total := model.domain.total:
         whole = "+".join(typed[name] for name in total.names)
