@@ -39,12 +39,10 @@ def for_excel(text: str) -> bytes:
 def _lines(fit: Fit, *columns: list[Any]) -> str:
     trial = fit.trial
     line = io.StringIO()
-    csv.writer(line, lineterminator=",").writerow(
-        [trial.case, as_text(trial.model), trial.seed, trial.fold]
-    )
-    start = line.getvalue()
+    csv.writer(line).writerow([trial.case, as_text(trial.model), trial.seed, trial.fold])
+    start = line.getvalue().removesuffix(csv.excel.lineterminator)
     return "".join(
-        [f"{start}{','.join(row)}\n" for row in zip(*(map(str, c) for c in columns), strict=True)]
+        [f"{start},{','.join(row)}\n" for row in zip(*(map(str, c) for c in columns), strict=True)]
     )
 
 
