@@ -1,4 +1,5 @@
 import json
+from decimal import ROUND_DOWN, Decimal
 
 import numpy as np
 import pandas as pd
@@ -6,8 +7,9 @@ import pytest
 from scipy import stats
 from sklearn import metrics as sk
 
-from repro.analysis.printed.audit import IMPOSSIBLE, audit
+from repro.analysis.printed.audit import IMPOSSIBLE, QUESTION, audit
 from repro.analysis.printed.rows import Row
+from repro.analysis.printed.sheet import rows_of_file
 from repro.analysis.printed.spans import Span
 
 
@@ -17,7 +19,7 @@ def check(tmp_path, repro):
         (tmp_path / "s.csv").write_text(text.replace("|", "\n"), "utf-8")
         status, printed = repro("check", tmp_path / "s.csv", "format=json")
         found = json.loads(printed)["findings"] if status < 2 else []
-        return status, " ".join(own["arithmetic"] for own in found) if status < 2 else printed
+        return status, " ".join(one["arithmetic"] for one in found) if status < 2 else printed
 
     return run
 
@@ -30,7 +32,7 @@ def honest_scores(observed, predicted, r2_is_ns, ddof, inputs):
     vaf = 1 - error.var() / observed.var()
     adjusted, ratio = 1 - (1 - r2) * (n - 1) / (n - inputs - 1), observed / predicted
     return {
-        **{"NS": ns, "CC": cc, "R2": r2, "AdjR2": adjusted, "VAF": 100 * vaf},
+        **{"NS": ns, "CC": cc, "CC2": cc**2, "R2": r2, "AdjR2": adjusted, "VAF": 100 * vaf},
         **{"RMSE": rmse, "MSE": rmse**2, "MAE": abs(error).mean(), "MBE": error.mean()},
         **{"RSR": rmse / observed.std(ddof=ddof), "PFI": adjusted + vaf - rmse},
         **{"MAPE": 100 * abs(error / observed).mean(), "AAE": abs((error / observed).mean())},
@@ -52,9 +54,9 @@ def honest_table(rng):
             scores = honest_scores(observed[rows], predicted[rows], *how)
             printed = {name: style % value for name, value in scores.items()}
             lines.append({"model": model, "subset": subset, "n": len(observed[rows])} | printed)
-    own = stats.describe(observed, ddof=how[1])
-    described = {"min": own.minmax[0], "max": own.minmax[1], "mean": own.mean}
-    described |= {"variance": own.variance, "SD": own.variance**0.5}
+    summary = stats.describe(observed, ddof=how[1])
+    described = {"min": summary.minmax[0], "max": summary.minmax[1], "mean": summary.mean}
+    described |= {"variance": summary.variance, "SD": summary.variance**0.5}
     target = {name: style % value for name, value in described.items()}
     return [*lines, {"model": "target", "subset": "total", "n": n} | target]
 
@@ -62,7 +64,7 @@ def honest_table(rng):
 def rows_of(lines):
     rows = [Row(line["model"], line["subset"], line["n"]) for line in lines]
     for row, line in zip(rows, lines, strict=True):
-        row.target = rows[-1]
+        row.target = rows[-1] if rows[-1].model == "target" else None
         for name, printed in list(line.items())[3:]:
             row.add(name, Span.of(printed, 0.01 if name == "VAF" else 1))
     return rows
@@ -72,7 +74,143 @@ def test_no_honest_table_is_accused():
     rng = np.random.default_rng(0)
     for _ in range(2000):
         lines = honest_table(rng)
-        assert [own for own in audit(rows_of(lines)) if own.finding == IMPOSSIBLE] == [], lines
+        remarks = audit(rows_of(lines))
+        assert not [r for r in remarks if r.finding == IMPOSSIBLE or "would fit" in r.arithmetic]
+
+
+def scores_over_runs(rng, runs, precision=float):
+    """Each line holds the mean over `runs` random splits of one skewed target."""
+    n = int(rng.integers(80, 300))
+    observed = np.exp(rng.normal(0, rng.uniform(0.1, 0.6), n)) * 10.0 ** rng.integers(0, 4)
+    observed, how = observed.astype(precision), (rng.random() < 0.5, rng.integers(2), 3)
+    orders, lines = [rng.permutation(n) for _ in range(runs)], []
+    for model in "AB":
+        size = observed.std() * 10 ** rng.uniform(-1.5, -0.3)
+        errors = size * rng.standard_t(5, (runs, n)) * rng.lognormal(0, 0.25, (runs, 1))
+        fits = list(zip(orders, (observed + errors).astype(precision), strict=True))
+        for subset, rows in [("train", slice(n // 5, n)), ("test", slice(n // 5)), ("total", ...)]:
+            scores = [honest_scores(observed[o[rows]], p[o[rows]], *how) for o, p in fits]
+            means = {name: np.mean([run[name] for run in scores]) for name in scores[0]}
+            lines.append({"model": model, "subset": subset, "n": len(observed[rows])} | means)
+    return lines
+
+
+def rounded(value):
+    return f"{value:.3f}"
+
+
+def cut_off(value):
+    return str(Decimal(float(value)).quantize(Decimal("0.001"), ROUND_DOWN))
+
+
+def in_full(value):
+    return f"{value:.12g}"
+
+
+def as_printed(lines, style):
+    return [
+        {name: style(value) if k >= 3 else value for k, (name, value) in enumerate(line.items())}
+        for line in lines
+    ]
+
+
+def some_scores(lines, rng):
+    """Each choice of scores meets other rules."""
+    dropped = [name for name in list(lines[0])[3:] if rng.random() < 0.4]
+    return [{name: line[name] for name in line if name not in dropped} for line in lines]
+
+
+HABITS = {
+    "averaged": (5, float, rounded),
+    "cut off": (1, float, cut_off),
+    "averaged and cut off": (5, float, cut_off),
+    "single precision": (1, np.float32, in_full),
+    "averaged in single precision": (3, np.float32, in_full),
+}
+
+
+@pytest.mark.parametrize("habit", HABITS)
+def test_an_unstated_habit_is_at_most_a_question(habit):
+    (runs, precision, style), rng = HABITS[habit], np.random.default_rng(2)
+    for _ in range(40):
+        lines = as_printed(scores_over_runs(rng, runs, precision), style)
+        for table in (lines, some_scores(lines, rng), some_scores(lines, rng)):
+            assert {r.finding for r in audit(rows_of(table))} <= {QUESTION}, table
+
+
+@pytest.mark.parametrize("habit", HABITS)
+@pytest.mark.parametrize(
+    ("score", "corrupted", "said"),
+    [
+        ("MAE", lambda line: 1.01 * line["RMSE"] + 0.003, "a mean of absolute errors never is"),
+        ("MSE", lambda line: 0.9 * line["RMSE"] ** 2 - 0.003, "but MSE is"),
+        ("MBE", lambda line: -1.01 * line["MAE"] - 0.003, "is larger than MAE"),
+        ("NS", lambda line: line["VAF"] / 100 + 0.003, "is above VAF"),
+        ("R2", lambda line: 1.003, "beyond a perfect fit's"),
+    ],
+)
+def test_no_habit_excuses_a_corrupted_number(habit, score, corrupted, said):
+    (runs, precision, style), rng = HABITS[habit], np.random.default_rng(3)
+    for _ in range(4):
+        lines = scores_over_runs(rng, runs, precision)
+        line = lines[rng.integers(len(lines))]
+        line[score] = corrupted(line)
+        found = [r for r in audit(rows_of(as_printed(lines, style))) if r.finding == IMPOSSIBLE]
+        assert f"{line['model']}, {line['subset']}" in [
+            r.about for r in found if said in r.arithmetic
+        ]
+
+
+def test_each_finding_of_a_line_is_judged_by_itself():
+    lines = [
+        {"model": "A", "subset": "test", "n": 30, "RMSE": "2.50", "MSE": "6.90", "MAE": "2.60"}
+    ]
+    first, second = audit(rows_of(lines))
+    assert (first.finding, first.arithmetic[:8]) == (IMPOSSIBLE, "MAE 2.60")
+    assert (second.finding, second.arithmetic[:5]) == (QUESTION, "RMSE²")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "subset,runs,RMSE,MSE|A,test,10",
+        "subset,No. of repeats,RMSE,MSE|A,test,30 times",
+        "subset,n_folds,RMSE,MSE|A,test,5",
+        "subset,Note,RMSE,MSE|A,test,averaged over ten runs",
+        "subset,n,RMSE,MSE|A,ten-fold test,49.5",
+        "subset,n,RMSE,MSE|A,Tenfold,49",
+        "subset,n,RMSE,MSE|A,test (5 folds),49",
+        "subset,n,RMSE,MSE|A (30 runs),test,49",
+        "subset,n,RMSE,MSE|A,leave-one-out,49",
+        "subset,n,RMSE,MSE|Mean of ten runs,,,,|A,test,49",
+        "subset,n,Mean RMSE,MSE_avg|A,test,49",
+    ],
+)
+def test_a_table_that_says_it_holds_means_raises_no_question(table, check):
+    assert check(f"model,{table},6.562,43.402") == (0, "")
+    assert check(f"model,{table},6.562,42.402")[0] == 1  # below the square of the mean
+
+
+@pytest.mark.parametrize(
+    ("typeset", "value"),
+    [
+        *[(f"{dash}{gap}2.40", -2.4) for dash in "-−–—‐‑" for gap in ("", " ", "\u2009", "\xa0")],
+        ("−\u202f2 . 40", -2.4),
+        ("+ 2.40", 2.4),
+        ("− 2.40 ± 0.31", -2.4),
+        ("− 2.40*", -2.4),
+        ("− 2.40²", -2.4),
+        ("− 2.40E − 03", -0.0024),
+        ("−2.40 × 10⁻³", -0.0024),
+        ("2.40 × 10³", 2400),
+        ("− 12\u2009345.6", -12345.6),
+    ],
+)
+def test_a_number_copied_from_a_pdf(typeset, value, tmp_path):
+    (tmp_path / "s.csv").write_text(f"model,subset,MBE\nA,test,{typeset}\nB,test,–\n", "utf-8")
+    (row,), _ = rows_of_file(tmp_path / "s.csv", None, None)
+    span = row.values["MBE"]
+    assert (span.low, span.high) == pytest.approx((value, value), rel=0.0021)
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx"])
@@ -92,7 +230,14 @@ def test_nor_is_one_in_a_file(ending, tmp_path, repro):
     ("table", "said"),
     [
         ("RMSE,MAE|A,test,30,2.50,2.52", "MAE 2.52 is above RMSE 2.50"),
-        ("RMSE,MSE|A,test,30,2.50,6.30", "RMSE² = 2.50² = 6.225 to 6.275, but MSE is 6.30"),
+        ("RMSE,MSE|A,test,30,2.50,6.20", "RMSE² = 2.50² = 6.225 to 6.275, but MSE is 6.20"),
+        ("RMSE,MSE,runs|A,test,30,2.50,6.90,1", "but MSE is 6.90"),
+        ("RMSE,MAE|A,test,100,10.10,1.000", "above its limit, MAE·√n = 1.000·√100"),
+        ("RMSE,MAE,runs|A,test,25,5.010,1.000,1", "above its limit, MAE·√n = 1.000·√25"),
+        ("MAE,MBE|A,test,30,2.00,− 2.40", "MBE -2.40, is larger than MAE"),
+        ("NS,CC2|A,test,30,0.92,0.90", "NS 0.92 is above CC2 0.90"),
+        ("CC,CC2|A,test,30,0.950,0.880", "CC2 0.880 is not CC²"),
+        ("CC2|A,test,30,-0.20", "CC2 -0.20 is below 0"),
         ("NS,CC|A,test,30,0.92,0.950", "NS 0.92 is above CC²"),
         ("NS,VAF|A,test,30,0.92,91.2", "NS 0.92 is above VAF 91.2%"),
         ("NS,RSR|A,test,30,0.910,0.35", "but RSR is 0.35"),
@@ -103,7 +248,7 @@ def test_nor_is_one_in_a_file(ending, tmp_path, repro):
         ("RMSE|A,train,70,2.0|A,test,30,3.0|A,total,100,3.9", "is not between"),
         ("MAE|A,train,70,2.00|A,test,30,3.00|A,total,100,2.50", "make 2.295 to 2.305"),
         ("RMSE,NS|A,Testing phase,30,2.00,0.960|B,Testing phase,,2.00,0.600", "one SD"),
-        ("RMSE,MSE,ratio_SD|A,test,30,2.00 (1),9.00 (1),0.1", "but MSE is 9.00"),
+        ("RMSE,MSE,ratio_SD|A,test,30,2.00 (1),3.00 (1),0.1", "but MSE is 3.00"),
         ("RSR,CC|A,test,30,0.100,0.800", "RSR 0.100 gives NS"),
         ("AdjR2,CC|A,test,30,0.99,0.800", "AdjR2 0.99 is above CC²"),
         ("PFI|A,test,30,2.950", "above a perfect fit's 2"),
@@ -111,7 +256,6 @@ def test_nor_is_one_in_a_file(ending, tmp_path, repro):
         ("AAE|A,train,67,0.01|A,test,29,0.03|A,total,96,0.06", "is above both"),
         ("min,max,mean,SD|Slump,total,96,7.3,12.5,7.9,2.9", "its limit is about"),
         ("R2,CC|A,test,30,0.931,0.956", "if R2 means CC²"),
-        ("RMSE,MSE|A,test,30,8.2921,68.7603", "It would fit if digits were cut off"),
     ],
 )
 def test_each_impossibility(table, said, check):
@@ -123,6 +267,13 @@ def test_each_impossibility(table, said, check):
     ("table", "said"),
     [
         ("RMSE,MAE|A,test,30,2.50,2.51", ""),  # both may be 2.505
+        ("RMSE,MAE,runs|A,test,25,5.000,1.000,1", ""),  # one error of 25, and 24 of 0
+        ("RMSE,MSE|A,test,12,2959.205,8756895.928", ""),
+        ("RMSE,MSE|A,test,23,2.70,7.34", "It would fit if digits were cut off"),
+        ("RMSE,MSE|A,test,49,6.562,43.402", "It would fit if the scores are means over runs"),
+        ("RMSE,MSE|A,Fold 2,49,6.562,43.402", "It would fit if the scores are means over runs"),
+        ("RMSE,Mean RMSE,RMSE/mean|A,test,30,2.00,2.50,0.05", ""),
+        ("NS,CC2|A,test,30,0.784,0.879", ""),
         ("R2,VAF|A,test,72,0.8233,81.8112", ""),  # as a squared correlation
         ("RMSE,NS|A,test,30,2.00,0.900|B,test,40,3.00,0.900", ""),  # on other rows
         ("RMSE,MSE|A,test,30,2.50 ± 0.8,6.90 ± 3.1", ""),

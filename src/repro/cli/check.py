@@ -26,12 +26,11 @@ def check_command(words: Sequence[str]) -> int:
     if len(files) + ("paper" in keys) != 1:
         raise InputError("Give one table of scores, or a paper: repro check scores.csv")
     if files:
-        rows, notes = rows_of_file(
-            files[0], keys.get("dataset.sheet"), keys.get("dataset.encoding")
-        )
+        sheet, encoding = keys.get("dataset.sheet"), keys.get("dataset.encoding")
+        rows, notes = rows_of_file(files[0], sheet, encoding)
+        notes += not_compared(rows)
     else:
         rows, notes = paper_rows(str(keys["paper"])), []
-    notes += not_compared(rows) if files else []
     remarks, count = audit(rows), sum(len(row.values) for row in rows)
     if style == "json":
         print(
@@ -54,7 +53,7 @@ def paper_rows(name: str) -> list[Row]:
     parts = {part: load_paper(name, part or None) for part in part_names(name) or [""]}
     return joined(
         [
-            rows_of_paper(own.source, own.dataset_keys().get("target"), part, own.pools)
-            for part, own in parts.items()
+            rows_of_paper(paper.source, paper.dataset_keys().get("target"), part, paper.pools)
+            for part, paper in parts.items()
         ]
     )

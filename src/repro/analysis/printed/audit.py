@@ -1,15 +1,16 @@
-"""Every check on a set of printed rows, with R2 given the benefit of the doubt."""
+"""Every check on a set of printed rows, each given the benefit of the doubt."""
 
 import re
 from collections.abc import Callable, Hashable, Iterator
-from copy import deepcopy
 from dataclasses import dataclass
 
 from repro.analysis.printed import between, questions, within
+from repro.analysis.printed.readings import AVERAGED, BOTH, CUT_OFF
 from repro.analysis.printed.rows import STATISTICS, SUBSETS, Row
 
 IMPOSSIBLE, QUESTION = "impossible", "worth a question"
 _MEANINGS = ("NS", "CC²")
+_MOST_NAMED = 5  # lines, in a note
 
 
 @dataclass(frozen=True)
@@ -19,13 +20,33 @@ class Remark:
     arithmetic: str
 
 
+@dataclass(frozen=True)
+class _Fault:
+    """A rule that is broken, and where. It is the same fault under any reading of the numbers."""
+
+    about: str
+    rule: str
+    line: int  # the first that it concerns, since two lines may have one name
+
+
 def audit(rows: list[Row]) -> list[Remark]:
-    found = list(_contradictions(rows))
-    if_cut_off = {about for about, _ in _contradictions(_cut_off(rows))} if found else set()
-    excuse = ". It would fit if digits were cut off, not rounded"
-    found = [(at, text + excuse * (at not in if_cut_off)) for at, text in found]
-    kinds = {IMPOSSIBLE: found, QUESTION: list(_questions(rows))}
-    return [Remark(kind, at, _sentence(text)) for kind, own in kinds.items() for at, text in own]
+    """A contradiction is impossible only if no honest reading of the table removes it."""
+    found = dict(_contradictions(rows))
+    readings = (CUT_OFF, AVERAGED, BOTH) if found else ()
+    left = {reading: dict(_contradictions(reading.applied(rows))) for reading in readings}
+    # Name the habit that explains most of the table, and two together only if neither will do.
+    likeliest_first = sorted(left, key=lambda reading: (reading is BOTH, len(left[reading])))
+    impossible, explained = [], dict[tuple[str, str], list[tuple[str, str]]]()
+    for fault, text in found.items():
+        reading = next((one for one in likeliest_first if fault not in left[one]), None)
+        if reading is None:
+            impossible.append((fault.about, text))
+        else:
+            alike = explained.setdefault((fault.rule, reading.condition), [])
+            alike.append((fault.about, f"{text}. It would fit if {reading.condition}"))
+    asked = [question for alike in explained.values() for question in _once(alike)]
+    kinds = {IMPOSSIBLE: impossible, QUESTION: [*asked, *_questions(rows)]}
+    return [Remark(kind, at, _sentence(text)) for kind in kinds for at, text in kinds[kind]]
 
 
 def _sentence(text: str) -> str:
@@ -33,23 +54,14 @@ def _sentence(text: str) -> str:
     return re.sub(r"^(the|no|with|if|it|for) ", lambda word: word[0].title(), text) + "."
 
 
-def _cut_off(rows: list[Row]) -> list[Row]:
-    rows = deepcopy(rows)
-    for row in rows:
-        row.values = {name: span.or_cut_off() for name, span in row.values.items()}
-        row.twice = [(name, span.or_cut_off()) for name, span in row.twice]
-    return rows
-
-
 def summary(remarks: list[Remark]) -> str:
     count = sum(remark.finding == IMPOSSIBLE for remark in remarks)
-    said = (
-        f"In {count} place{'s' * (count > 1)} they cannot all be true."
-        if count
-        else "No contradiction was found."
-    )
-    asked = len(remarks) - count
-    return said + f" {asked} {'are' if asked > 1 else 'is'} worth a question." * bool(asked)
+    said = "No contradiction was found."
+    if count:
+        said = f"In {count} {'places' if count > 1 else 'place'} they cannot all be true."
+    if asked := len(remarks) - count:
+        said += f" {asked} {'are' if asked > 1 else 'is'} worth a question."
+    return said
 
 
 def _grouped(rows: list[Row], key: Callable[[Row], Hashable]) -> list[list[Row]]:
@@ -62,13 +74,15 @@ def _grouped(rows: list[Row], key: Callable[[Row], Hashable]) -> list[list[Row]]
 def _comparable(rows: list[Row]) -> list[Row]:
     """A model with two sets of scores for one subset was run on splits that are not named."""
     repeats = _grouped(rows, lambda row: (row.place, row.model, row.subset))
-    unclear = {own[0].place for own in repeats if any(r.values != own[0].values for r in own)}
+    unclear = {
+        first.place for first, *others in repeats if any(r.values != first.values for r in others)
+    }
     named = {row.place for row in rows if row.subset}
     return [
-        own[0]
-        for own in repeats
-        if own[0].place not in unclear
-        and (own[0].subset in SUBSETS or (own[0].place not in named and own[0].n))
+        first
+        for first, *_ in repeats
+        if first.place not in unclear
+        and (first.subset in SUBSETS or (first.place not in named and first.n))
     ]
 
 
@@ -77,28 +91,30 @@ def not_compared(rows: list[Row]) -> list[str]:
     scored = [row for row in rows if row.values.keys() - set(STATISTICS)]
     compared = {row.about for row in _comparable(scored)}
     alone = list(dict.fromkeys(row.about for row in scored if row.about not in compared))
-    note = (
+    if not alone or len(scored) == 1:
+        return []
+    named = alone if len(alone) <= _MOST_NAMED else [*alone[:_MOST_NAMED], "…"]
+    return [
         f"These lines are not compared with others, since their rows are unclear: "
-        f"{'; '.join(alone[:5])}{'; …' * (len(alone) > 5)}. Give each a subset, and a case or "
-        "split where a model is listed twice."
-    )
-    return [note] * (bool(alone) and len(scored) > 1)
+        f"{'; '.join(named)}. Give each a subset, and a case or split where a model is listed "
+        "twice."
+    ]
 
 
 def _on_the_same_rows(rows: list[Row]) -> list[list[Row]]:
     """A count that is given once for a subset holds for its other lines."""
     return [
         same
-        for own in _grouped(_comparable(rows), lambda row: (row.place, row.subset))
+        for lines in _grouped(_comparable(rows), lambda row: (row.place, row.subset))
         for same in (
-            _grouped(own, lambda r: r.n) if len({r.n for r in own} - {None}) > 1 else [own]
+            _grouped(lines, lambda r: r.n) if len({r.n for r in lines} - {None}) > 1 else [lines]
         )
     ]
 
 
 def _by_subset(rows: list[Row]) -> list[dict[str, Row]]:
     models = _grouped(_comparable(rows), lambda row: (row.place, row.model.casefold()))
-    return [{row.subset: row for row in own} for own in models]
+    return [{row.subset: row for row in lines} for lines in models]
 
 
 def _of(rows: list[Row]) -> str:
@@ -111,25 +127,26 @@ def _either_way(faults: dict[str, str | None]) -> str | None:
     return "; ".join(f"if R2 means {meaning}, {fault}" for meaning, fault in faults.items())
 
 
-def _contradictions(rows: list[Row]) -> Iterator[tuple[str, str]]:
-    for row in rows:
-        yield from ((row.about, text) for text in within.contradictions(row))
+def _contradictions(rows: list[Row]) -> Iterator[tuple[_Fault, str]]:
+    for line, row in enumerate(rows):
+        for rule, arithmetic in within.contradictions(row):
+            yield _Fault(row.about, rule, line), arithmetic
         if text := _either_way({meaning: _fault_of_r2(row, meaning) for meaning in _MEANINGS}):
-            yield row.about, text
+            yield _Fault(row.about, "R2", line), text
     for same in _on_the_same_rows(rows):
         faults = {meaning: between.other_variances(same, meaning) for meaning in _MEANINGS}
         if text := between.other_variances(same, None) or _either_way(faults):
-            yield _of(same), text
+            yield _Fault(_of(same), "one SD", rows.index(same[0])), text
     for subsets in _by_subset(rows):
         if total := subsets.pop("total", None):
-            yield from (
-                (total.about, text) for text in between.totals_outside(total, [*subsets.values()])
-            )
+            for score, arithmetic in between.totals_outside(total, [*subsets.values()]):
+                yield _Fault(total.about, f"total {score}", rows.index(total)), arithmetic
 
 
 def _fault_of_r2(row: Row, meaning: str) -> str | None:
     anyway = set(within.fit_scores(row, None))
-    return next((text for text in within.fit_scores(row, meaning) if text not in anyway), None)
+    faults = (fault for fault in within.fit_scores(row, meaning) if fault not in anyway)
+    return next((text for _, text in faults), None)
 
 
 def _questions(rows: list[Row]) -> Iterator[tuple[str, str]]:
@@ -142,26 +159,27 @@ def _questions(rows: list[Row]) -> Iterator[tuple[str, str]]:
     }
     if len(only) > 1:
         yield "R2", " and ".join(f"it can only be {m} for {about}" for m, about in only.items())
-    for own in _grouped(scored, lambda row: row.place):
+    for lines in _grouped(scored, lambda row: row.place):
         better = [
-            (subsets["test"], text)
-            for subsets in _by_subset(own)
+            (subsets["test"].about, text)
+            for subsets in _by_subset(lines)
             if {"train", "test"} <= subsets.keys()
             for text in questions.better_in_test(subsets["train"], subsets["test"])
         ]
         yield from _once(better)
-    for own in _grouped(scored, lambda row: id(row.target) if row.target else row.place):
-        scale = [("the errors' scale", text) for text in questions.normalised(own)]
-        yield from scale or _once([(r, t) for r in own for t in questions.unlike_the_target(r)])
+    for lines in _grouped(scored, lambda row: id(row.target) if row.target else row.place):
+        scale = [("the errors' scale", text) for text in questions.normalised(lines)]
+        unlike = [(row.about, text) for row in lines for text in questions.unlike_the_target(row)]
+        yield from scale or _once(unlike)
     for same in _on_the_same_rows(scored):
-        if not any(between.other_variances(same, own) for own in (None, "CC²")):
+        if not any(between.other_variances(same, meaning) for meaning in (None, "CC²")):
             yield from ((_of(same), text) for text in questions.unlike_each_other(same))
         if same[0].subset == "test":
             yield from ((_of(same), text) for text in questions.narrow_win(same))
 
 
-def _once(found: list[tuple[Row, str]]) -> Iterator[tuple[str, str]]:
+def _once(found: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
     """One question that several rows raise is asked of the first."""
-    for row, text in found[:1]:
-        others = "; ".join(other.about for other, _ in found[1:])
-        yield row.about, text + f". Likewise for {others}" * bool(others)
+    for about, text in found[:1]:
+        others = "; ".join(other for other, _ in found[1:])
+        yield about, f"{text}. Likewise for {others}" if others else text

@@ -6,7 +6,7 @@ from itertools import permutations
 
 from repro.analysis.printed.rows import Row
 from repro.analysis.printed.spans import Span, around
-from repro.analysis.printed.within import readings_of_vaf
+from repro.analysis.printed.within import Faults, readings_of_vaf
 
 _MEANS = ("MAE", "MSE", "RMSE", "MBE")
 _WEIGHTED = ("MAPE", "MARE", "WMAPE", "a20", "FAC2", "ratio_mean")  # or may skip some rows
@@ -15,14 +15,14 @@ _CANCELLING = ("AAE", "erMax")  # the whole is at most its largest part
 
 def implied_sds(row: Row, r2_means: str | None) -> Iterator[tuple[Span, str]]:
     """Where each of the row's scores puts the SD of the target, and by what arithmetic."""
-    get, rmse = row.values.get, row.rmse
+    get, rmse = row.values.get, row.pooled_rmse
     if row.is_mean:
         return
     if (sd := get("SD")) and row is row.target:
         yield sd * Span(math.sqrt(1 - 1 / max(row.n or 5, 2)), 1), f"its SD {sd}"
     if rmse is None:
         return
-    error = f"{rmse.middle:.4g}" if "RMSE" not in row.values else str(rmse)
+    error = f"{rmse.middle:.4g}" if "RMSE" not in row.values else str(row.rmse)
     for name in ("NS", "R2") if r2_means == "NS" else ("NS",):
         if score := get(name):
             yield rmse / (1 - score).root(), f"RMSE/√(1 − {name}) = {error}/√(1 − {score})"
@@ -33,7 +33,8 @@ def implied_sds(row: Row, r2_means: str | None) -> Iterator[tuple[Span, str]]:
         )
     # These scores forgive a bias, so they only cap it.
     caps = {
-        "CC²": (cc := get("CC")) and cc.squared(),
+        "CC²": row.squared_cc,
+        "CC2": get("CC2"),
         "R2": get("R2") if r2_means == "CC²" else None,
     }
     caps["VAF"] = around(*vafs) if (vafs := readings_of_vaf(row)) else None
@@ -45,7 +46,7 @@ def implied_sds(row: Row, r2_means: str | None) -> Iterator[tuple[Span, str]]:
 
 def other_variances(rows: list[Row], r2_means: str | None) -> str | None:
     """The widest disagreement among rows that were scored on the same rows of data."""
-    found = [(row, *own) for row in rows for own in implied_sds(row, r2_means)]
+    found = [(row, sd, how) for row in rows for sd, how in implied_sds(row, r2_means)]
     pairs = [(a, b) for a, b in permutations(found, 2) if a[0] is not b[0] and a[1].exceeds(b[1])]
     if not pairs:
         return None
@@ -56,18 +57,23 @@ def other_variances(rows: list[Row], r2_means: str | None) -> str | None:
     )
 
 
-def _variance_outside(total: Row, parts: list[Row]) -> Iterator[str]:
+def _variance_outside(total: Row, parts: list[Row]) -> Faults:
     """All rows vary at least as much as their parts do, each about its own mean."""
-    whole, *own = (next(implied_sds(row, None))[0].squared() for row in (total, *parts))
-    shares = (v * ((part.n or 0) / (total.n or 1)) for v, part in zip(own, parts, strict=True))
+    whole, *variances = (next(implied_sds(row, None))[0].squared() for row in (total, *parts))
+    shares = (
+        v * ((part.n or 0) / (total.n or 1)) for v, part in zip(variances, parts, strict=True)
+    )
     if (least := sum(shares, Span(0, 0))).exceeds(whole):
         yield (
-            f"RMSE²/(1 − NS) gives all rows a variance of {whole}, but their parts alone have "
-            f"{least.low:.4g} or more"
+            "variance",
+            (
+                f"RMSE²/(1 − NS) gives all rows a variance of {whole}, but their parts alone have "
+                f"{least.low:.4g} or more"
+            ),
         )
 
 
-def totals_outside(total: Row, parts: list[Row]) -> Iterator[str]:
+def totals_outside(total: Row, parts: list[Row]) -> Faults:
     counts = [part.n or 0 for part in parts]
     is_counted = bool(total.n) and all(counts)
     if {"train", "test"} - {part.subset for part in parts} or (
@@ -82,19 +88,30 @@ def totals_outside(total: Row, parts: list[Row]) -> Iterator[str]:
     for name in (*_MEANS, *_WEIGHTED, *_CANCELLING):
         if not all(name in row.values for row in (total, *parts)):
             continue
-        own, whole = [part.values[name] for part in parts], total.values[name]
-        listed = " and ".join(f"{part.values[name]} ({part.subset})" for part in parts)
+        printed = " and ".join(f"{part.values[name]} ({part.subset})" for part in parts)
+        whole = total.values[name]
+        values = [(name == "RMSE" and part.pooled_rmse) or part.values[name] for part in parts]
         if name in _CANCELLING:
-            if whole.exceeds(around(*own)):
-                yield f"{name} over all rows, {whole}, is above both {listed}{doubt}"
-        elif whole.misses(around(*own)):
-            yield f"{name} over all rows, {whole}, is not between {listed}{doubt}"
-        elif is_counted and name in _MEANS:
-            terms = [v.squared() if name == "RMSE" else v for v in own]
-            shares = [v * (n / sum(counts)) for v, n in zip(terms, counts, strict=True)]
-            mean = sum(shares, Span(0, 0))
-            if whole.misses(mean := mean.root() if name == "RMSE" else mean):
-                yield (
-                    f"{name} {listed} on {' and '.join(map(str, counts))} rows make {mean} over "
+            # In each run the worst row may be in another part, so only their sum caps a mean.
+            adds_up = name == "erMax" and total.is_averaged
+            most = sum(values, Span(0, 0)) if adds_up else around(*values)
+            if whole.exceeds(most):
+                yield name, f"{name} over all rows, {whole}, is above both {printed}{doubt}"
+        elif whole.misses(around(*values)):
+            yield name, f"{name} over all rows, {whole}, is not between {printed}{doubt}"
+        elif is_counted and name in _MEANS and whole.misses(mean := _pooled(name, values, parts)):
+            yield (
+                name,
+                (
+                    f"{name} {printed} on {' and '.join(map(str, counts))} rows make {mean} over "
                     f"all rows, but it is printed as {whole}"
-                )
+                ),
+            )
+
+
+def _pooled(name: str, values: list[Span], parts: list[Row]) -> Span:
+    """A score over all rows, from its `values` in parts whose sizes are known."""
+    terms = [value.squared() if name == "RMSE" else value for value in values]
+    sums = [term * (part.count or 0) for term, part in zip(terms, parts, strict=True)]
+    mean = sum(sums, Span(0, 0)) / sum(part.n or 0 for part in parts)
+    return mean.root() if name == "RMSE" else mean

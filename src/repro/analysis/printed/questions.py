@@ -11,7 +11,7 @@ _UNKNOWN_N = 25
 
 def _unexplained(row: Row) -> tuple[str, float] | None:
     """The name of a score of fit, and the share of the target's variance that it leaves."""
-    for name in ("NS", "R2", "CC"):
+    for name in ("NS", "R2", "CC2", "CC"):
         if score := row.values.get(name):
             share = 1 - (score.middle**2 if name == "CC" else score.middle)
             return (name, share) if share > 0 else None

@@ -1,14 +1,17 @@
 """One printed line: a model's scores on one subset of the rows, or one column's statistics."""
 
+import math
 from dataclasses import dataclass, field
 
-from repro.analysis.printed.spans import Span
+from repro.analysis.printed.spans import Span, around
 
 SUBSETS = ("train", "validation", "test", "total")
 STATISTICS = ("min", "max", "mean", "SD", "variance")
 # Kept as shares of 1. A paper may print any of them in percent.
-SHARES = ("R2", "NS", "CC", "AdjR2", "VAF", "WI", "a20")
+SHARES = ("R2", "NS", "CC", "CC2", "AdjR2", "VAF", "WI", "a20")
 _ALIASES = {"NE": "NS", "PI": "PFI", "mean_abs_RE": "MAPE"}
+# The error that sums in single precision may leave in a score, as a share of its size.
+_ARITHMETIC_ERROR = 5e-6
 
 
 @dataclass
@@ -19,7 +22,10 @@ class Row:
     place: str = ""  # the case, part or target. Only rows of one place are compared
     values: dict[str, Span] = field(default_factory=dict)
     inputs: int | None = None
-    is_mean: bool = False  # over folds or repeats, which keeps only the linear relations
+    is_mean: bool = False  # the table says that the scores are means over folds or runs
+    is_single: bool = False  # the table says that they are of one run
+    # If they are only supposed to be means: the runs' largest SD, as a share of the mean error.
+    supposed_scatter: float = 0
     predicts: str | None = None  # the name of the target, in a paper with several
     target: "Row | None" = None  # the statistics of the whole target, if they are known
     twice: list[tuple[str, Span]] = field(default_factory=list)  # printed again, perhaps otherwise
@@ -30,12 +36,45 @@ class Row:
 
     def add(self, name: str, span: Span) -> None:
         name = _ALIASES.get(name, name)
+        size = max(abs(span.middle), 1) if name in SHARES else abs(span.middle)
+        span = span.widened(_ARITHMETIC_ERROR * size)
         if name in self.values:
             self.twice.append((name, span))
         self.values.setdefault(name, span)
+
+    @property
+    def is_averaged(self) -> bool:
+        return self.is_mean or self.supposed_scatter > 0
+
+    @property
+    def inflation(self) -> Span:
+        """The mean of an error's squares over the square of its mean, which is 1 for one run."""
+        return Span(1, math.inf if self.is_mean else 1 + self.supposed_scatter**2)
+
+    @property
+    def count(self) -> Span | None:
+        """The rows behind each run. Folds differ in size by one."""
+        return Span(self.n, self.n).widened(1 if self.is_averaged else 0) if self.n else None
 
     @property
     def rmse(self) -> Span | None:
         return self.values.get("RMSE") or (
             self.values["MSE"].root() if "MSE" in self.values else None
         )
+
+    @property
+    def pooled_rmse(self) -> Span | None:
+        """The RMSE of all the runs' errors together, which a mean of their RMSEs understates."""
+        if not (self.rmse and self.is_averaged):
+            return self.rmse
+        if "MSE" in self.values:
+            return around(self.rmse * self.inflation.root(), self.values["MSE"].root())
+        return self.rmse * self.inflation.root()
+
+    @property
+    def squared_cc(self) -> Span | None:
+        """What the printed CC implies. A mean of squares is the squared mean plus a variance."""
+        if not (cc := self.values.get("CC")):
+            return None
+        # 1 − CC grows as the error squared, so it scatters twice as widely as the error.
+        return cc.squared() + ((1 - cc) * 2).squared() * (self.inflation - 1)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from repro.analysis.printed.rows import SHARES, STATISTICS, SUBSETS, Row
 from repro.analysis.printed.spans import Span
+from repro.analysis.printed.typeset import retyped
 from repro.data.names import match, plain, quoted, split_unit
 from repro.data.reading.cells import as_text, is_missing
 from repro.data.reading.sheet import Sheet, read_sheet
@@ -17,7 +18,7 @@ from repro.errors import InputError
 from repro.metrics import METRICS
 
 _NAMES = {re.sub(r"\W|_", "", name.casefold()): name for name in (*METRICS, *STATISTICS)} | {
-    **{"r": "CC", "nse": "NS", "adjustedr2": "AdjR2", "a20index": "a20"},
+    **{"r": "CC", "cc2": "CC2", "nse": "NS", "adjustedr2": "AdjR2", "a20index": "a20"},
     **{"minimum": "min", "maximum": "max", "average": "mean"},
     **dict.fromkeys(("std", "stddev", "stdev", "standarddeviation"), "SD"),
 }
@@ -35,10 +36,14 @@ _SUBSETS = dict(
 )
 _OF_SUBSETS = ("subset", "set", "phase", "stage", "dataset", "split", "data")
 _PLACES = ("case", "target", "dataset", "part", "split", "fold", "seed", "scale")
-_KEYS = ("model", "n", "inputs", "seeds", "folds", *_OF_SUBSETS, *_PLACES)
-_A_MEAN = r"\b(cv|mean|average|avg)\b|\d.?folds?\b|k.?fold|cross"
+_KEYS = ("model", "n", "inputs", *_OF_SUBSETS, *_PLACES)
+_REPEATS = r"\b(runs|seeds|folds|splits|repeats|repetitions|replicates|replications|trials)\b"
+_AVERAGE = r"\b(mean|averaged?|avg)\b"
+_VALIDATION = r"\b(cv|loo|loocv|repeated)\b|\bcross.?val|leave.one|monte.carlo"
+_OVER_FOLDS = r"fold\b(?!\W*\d+\b(?!-))"  # ten-fold is a mean, and fold 10 is one of its parts
+_A_MEAN = "|".join([_AVERAGE, _REPEATS, _VALIDATION, _OVER_FOLDS])
 _A_SPREAD = r"\b(sd|std|stdev|deviation|variance|cov|min|max|best|worst|median)\b"
-_MOST_DIGITS = 6  # beyond these, a number may show the error of single precision
+_MOST_DIGITS = 12  # the last of a spreadsheet's digits are noise
 
 
 def rows_of_file(
@@ -46,12 +51,30 @@ def rows_of_file(
 ) -> tuple[list[Row], list[str]]:
     """With notes on what was not read."""
     table = _Scores(read_sheet(path, ["model"], sheet, encoding, every_row=True))
+    for name in table.columns:
+        table.source.cells[name] = table.source.cells[name].map(retyped).astype(object)
     if not (rows := list(table.rows())):
         raise InputError(f"{table.source.source} has no scores under its header.")
     targets = {row.place: row for row in rows if plain(row.model) in ("target", "observed")}
     for row in rows:
         row.target = targets.get(row.place)
-    return rows, [f"These columns are not checked: {quoted(table.unread)}."] * bool(table.unread)
+    return rows, [f"These columns are not checked: {quoted(table.unread)}."] if table.unread else []
+
+
+def _words(text: str) -> str:
+    return plain(text).replace("_", " ")
+
+
+def _score_named(heading: str) -> str | None:
+    """The score in a heading such as `RMSE` or `Mean RMSE`, but not `RMSE/mean`."""
+    if score := _NAMES.get(re.sub(r"\W", "", _words(heading))):
+        return score
+    score = _NAMES.get(re.sub(rf"{_AVERAGE}|[^\w/]", "", _words(heading)))
+    return score if score in METRICS else None
+
+
+def _heads_a_mean(heading: str, score: str) -> bool:
+    return "mean" not in score and bool(re.search(_A_MEAN, _words(heading)))
 
 
 def _subset_in(text: str) -> str | None:
@@ -82,22 +105,23 @@ class _Scores:
         found, unit = {}, ""
         for name in (name for name in self.source.names if name not in self.keys.values()):
             subset = _subset_in(name.replace("_", " "))
-            bare = (
-                re.sub(rf"\b({_SUBSETS[subset]})\b", "", plain(name).replace("_", " "))
-                if subset
-                else name
-            )
-            bare, own = split_unit(bare.replace("()", "").strip())
-            score = _NAMES.get(re.sub(r"\W|_", "", plain(bare)), "")
-            if (
-                score in METRICS
-                and METRICS[score].unit == "target"
-                and (is_unit(own) or own == "%")
-            ):
-                unit = unit or own * (own != "%")
-                score *= bool(unit) and own != "%" and same_unit(unit, own)
+            bare = re.sub(rf"\b({_SUBSETS[subset]})\b", "", _words(name)) if subset else name
+            bare, written_unit = split_unit(bare.replace("()", "").strip())
+            score = _score_named(bare)
+            if score in METRICS and METRICS[score].unit == "target":
+                # Errors are compared only in one unit, that of the first of them.
+                if written_unit == "%":
+                    continue
+                if is_unit(written_unit):
+                    unit = unit or written_unit
+                    if not same_unit(unit, written_unit):
+                        continue
             if score:
                 found[name] = score, subset
+        # Beside the scores of one run, a mean over several is of other rows.
+        means = [name for name, (score, _) in found.items() if _heads_a_mean(name, score)]
+        if any(found[mean] == found[name] for mean in means for name in found.keys() - means):
+            found = {name: found[name] for name in found if name not in means}
         if not found:
             raise InputError(
                 f"{self.source.source} has no column of scores, such as RMSE. It has "
@@ -107,7 +131,7 @@ class _Scores:
 
     @cached_property
     def unread(self) -> list[str]:
-        read = [*self.keys.values(), *self.columns, *self._spreads]
+        read = [*self.keys.values(), *self.columns, *self._spreads, *self._repeats]
         return [name for name in self.source.names if name not in read]
 
     @cached_property
@@ -115,43 +139,63 @@ class _Scores:
         others = (name for name in self.source.names if name not in self.columns)
         return [name for name in others if re.search(r"(?i)[ _](sd|std)$", name)]
 
+    @cached_property
+    def _repeats(self) -> list[str]:
+        """The columns that count the runs or folds behind a line."""
+        others = (name for name in self.source.names if name not in self.columns)
+        return [name for name in others if re.search(_REPEATS, _words(name))]
+
     def rows(self) -> Iterator[Row]:
         said, heading = dict.fromkeys(("model", "subset", *_PLACES), ""), ""
+        is_under_means = False
         for position in range(len(self.source.rows)):
             cells = [as_text(self.source.cells[name][position]) for name in self.columns]
-            own = {key: self._text(key, position) for key in said}
-            if cells == list(self.columns):
+            written = {key: self._text(key, position) for key in said}
+            if cells == [retyped(name) for name in self.columns]:
                 continue
             if not re.search(r"\d", "".join(cells)):
                 # A line with no numbers heads those below it: a subset's, or another target's.
-                text = " ".join(filter(None, own.values()))
+                text = " ".join(filter(None, written.values()))
+                is_under_means = bool(re.search(_A_MEAN, _words(text)))
                 if subset := _subset_in(text):
                     said["subset"] = subset
                 elif not any(cells):
                     heading = text or heading
                 continue
-            said = {key: text or said[key] for key, text in own.items()}
+            said = {key: text or said[key] for key, text in written.items()}
             labels = plain(" ".join(said[key] for key in ("subset", "fold", "split", "seed")))
             if re.search(_A_SPREAD, labels) or plain(said["model"]) in ("sd", "std"):
                 continue
             place = ", ".join(filter(None, [heading, *(said[key] for key in _PLACES)]))
-            row = Row(said["model"], "", self._count("n", position), place)
-            row.inputs = self._count("inputs", position)
-            row.is_mean = self._is_mean(position, cells, f"{labels} {plain(said['model'])}")
+            row = Row(said["model"], place=place, inputs=self._count("inputs", position))
+            repeats = {as_text(self.source.cells[name][position]) for name in self._repeats}
+            row.is_mean = (
+                is_under_means
+                or any(count != "1" and not is_missing(count) for count in repeats)
+                or self._says_mean(position, cells, f"{labels} {said['model']}")
+            )
+            row.is_single = repeats == {"1"} and not row.is_mean
+            row.n = self._count("n", position, row.is_mean)
             subset = None if re.search(r"fold \d", labels) else _subset_in(said["subset"])
             yield from self._by_subset(row, subset or plain(said["subset"]), position)
 
-    def _is_mean(self, position: int, cells: list[str], labels: str) -> bool:
-        repeats = max(self._count(key, position) or 1 for key in ("seeds", "folds"))
+    def _says_mean(self, position: int, cells: list[str], labels: str) -> bool:
+        """By a spread, or in words: in the line's labels or notes, or in a score's heading."""
         # A whole number in brackets is a rank, and any other is a spread.
-        has_spread = self._spreads or re.search(r"±|\+/?-|\(\d*[.,]\d", " ".join(cells))
-        return bool(has_spread or repeats > 1 or re.search(_A_MEAN, labels))
+        if self._spreads or re.search(r"±|\+/?-|\(\d*[.,]\d", " ".join(cells)):
+            return True
+        if any(_heads_a_mean(name, score) for name, (score, _) in self.columns.items()):
+            return True
+        notes = [as_text(self.source.cells[name][position]) for name in self.unread]
+        return any(re.search(_A_MEAN, _words(text)) for text in (labels, *notes))
 
     def _by_subset(self, line: Row, subset: str, position: int) -> Iterator[Row]:
         rows: dict[str, Row] = {}
-        for name, (score, own) in self.columns.items():
+        for name, (score, named_subset) in self.columns.items():
             if printed := self._printed(name, position):
-                row = replace(line, subset=own or subset, n=None if own else line.n)
+                row = replace(
+                    line, subset=named_subset or subset, n=None if named_subset else line.n
+                )
                 row = rows.setdefault(row.subset, replace(row, values={}, twice=[]))
                 row.add(score, Span.of(printed, self._factor(name, score)))
         yield from rows.values()
@@ -159,14 +203,14 @@ class _Scores:
     def _text(self, key: str, position: int) -> str:
         return as_text(self.source.cells[self.keys[key]][position]) if key in self.keys else ""
 
-    def _count(self, key: str, position: int) -> int | None:
+    def _count(self, key: str, position: int, is_mean: bool = False) -> int | None:
         if key not in self.keys or not self._printed(self.keys[key], position):
             return None
         count = self.source.reading(self.keys[key]).values[position]
-        if count < 1 or count % 1:
+        if count < 1 or (count % 1 and not is_mean):
             place = self.source.place(self.keys[key], position)
             raise InputError(f"{place}: {count:g} is no count.")
-        return int(count)
+        return round(count)
 
     def _printed(self, name: str, position: int) -> str | None:
         """The number with a decimal point, and with the digits that its cell holds."""

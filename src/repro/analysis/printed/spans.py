@@ -27,11 +27,15 @@ class Span:
     def middle(self) -> float:
         return (self.low + self.high) / 2
 
+    def widened(self, margin: float) -> "Span":
+        return Span(self.low - margin, self.high + margin, self.text)
+
     def or_cut_off(self) -> "Span":
         """With the values whose further digits were dropped, not rounded."""
         half = (self.high - self.low) / 2
-        ends = (self.low, self.high + half) if self.middle >= 0 else (self.low - half, self.high)
-        return Span(*ends, self.text)
+        low = self.low - half if self.low < 0 else self.low
+        high = self.high + half if self.high > 0 else self.high
+        return Span(low, high, self.text)
 
     def __add__(self, other: "Span | float") -> "Span":
         return Span(self.low + _span(other).low, self.high + _span(other).high)
