@@ -38,6 +38,19 @@ def test_against_libsvm(C, epsilon):
     assert K @ w + b == pytest.approx(theirs.predict(K), abs=1e-3)
 
 
+def test_the_solver_stops_only_at_the_optimum():
+    """The duality gap caps the distance from it. libsvm's default tolerance leaves far more."""
+    gaps = []
+    for seed in range(20):
+        K, y, *_ = problem(seed)
+        C, epsilon = 1.0, 0.05
+        w, b = interior.solve(K, y, C, epsilon)
+        primal = w @ K @ w / 2 + C * np.maximum(abs(y - K @ w - b) - epsilon, 0).sum()
+        dual = y @ w - w @ K @ w / 2 - epsilon * abs(w).sum()
+        gaps.append(abs(primal - dual) / primal)
+    assert max(gaps) < 5e-6
+
+
 def test_a_hard_fit_on_many_rows_is_not_cut_off():
     """libsvm, left to converge, gives the expected error; stopped at 100,000 steps, far more."""
     table = np.loadtxt(ROOT / "datasets/concrete.csv", delimiter=",", skiprows=1)[:500]
