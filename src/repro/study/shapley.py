@@ -1,15 +1,18 @@
-"""SHAP values of any predictor, by the shap library: exact for a sum of trees, else sampled."""
+"""SHAP values of any predictor: exact for a sum of trees, else sampled by the shap library."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
+from repro.compiled import compiled
 from repro.models.forms import Narrowed
 from repro.models.trees import Forest
 from repro.study.fit import Predictor
 
 _PREDICTIONS = 400_000  # for sampled values, unless one order of the inputs each way takes more
+_UNDECIDED, _ROW, _BACKGROUND = range(3)  # where a mixture of two rows takes an input from
 
 
 def shap_values(
@@ -35,37 +38,67 @@ def shap_values(
 
 
 def _exact(forest: Forest, X: np.ndarray, background: np.ndarray) -> np.ndarray:
-    import shap  # an optional extra, and slow to import
-
+    """Interventional Tree SHAP (Lundberg et al. 2020). The library's crashes on large trees."""
     precision = np.float32 if forest.single_precision else float
-    X, background = (own.astype(precision).astype(float) for own in (X, background))
-    # The library compares in single precision, which ranks survive and thresholds may not.
-    known = [np.unique(column) for column in np.vstack([X, background]).T]
-    cuts = np.zeros(len(forest.numbers))
-    for k, values in enumerate(known):
-        own = forest.columns == k
-        cuts[own] = np.searchsorted(values, forest.numbers[own], "right") - 0.5
-    X, background = (
-        np.column_stack([*map(np.searchsorted, known, own.T)]).astype(float)
-        for own in (X, background)
-    )
-    ends, trees = np.append(forest.roots[1:], len(cuts)), []
-    for own, weight in zip(map(slice, forest.roots, ends), forest.weights, strict=True):
-        trees.append(
-            {
-                "children_left": forest.left[own],
-                "children_right": forest.right[own],
-                "children_default": forest.left[own],
-                "features": forest.columns[own],
-                "thresholds": cuts[own],
-                "values": weight * (forest.numbers[own] * (forest.left[own] < 0))[:, None],
-                "node_sample_weight": np.ones(len(cuts[own])),
-            }
-        )
-    explainer = shap.TreeExplainer(
-        {"trees": trees}, background, feature_perturbation="interventional"
-    )
-    return explainer.shap_values(X, check_additivity=False)
+    X, background = (np.array(rows.astype(precision), float, order="C") for rows in (X, background))
+    # shares[a, b] = a! b! / (a + b + 1)! is the share of all orders of the inputs in which one
+    # input comes after `a` given others and before `b` given others.
+    counts = np.arange(X.shape[1] + 1)
+    shares = scipy.special.beta(counts[:, None] + 1, counts + 1)
+    values = np.zeros(X.shape)
+    ends = [*forest.roots[1:], len(forest.left)]
+    for nodes, weight in zip(map(slice, forest.roots, ends), forest.weights, strict=True):
+        tree = (part[nodes] for part in (forest.columns, forest.numbers, forest.left, forest.right))
+        values += weight * _summed_over_background(X, background, shares, *tree)
+    return values / len(background)
+
+
+@compiled(boundscheck=True)
+def _summed_over_background(
+    X: np.ndarray,
+    background: np.ndarray,
+    shares: np.ndarray,
+    columns: np.ndarray,
+    numbers: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+) -> np.ndarray:
+    """One tree's values, from every leaf that a mixture of a row and a background row reaches.
+
+    Where the two part ways, the walk forks: that input is taken from the one, then from the other.
+    A leaf's value is credited to the inputs taken from the row, and charged to the other forks.
+    """
+    values, inputs = np.zeros(X.shape), X.shape[1]
+    # For each fork on the way to the present node: its input, and the branch still to walk.
+    forked, waiting = np.zeros(inputs, np.int64), np.zeros(inputs, np.int64)
+    source = np.full(inputs, _UNDECIDED)
+    for row in range(len(X)):
+        for other in range(len(background)):
+            node = forks = from_row = 0
+            while True:
+                while left[node] >= 0:
+                    column, cut = columns[node], numbers[node]
+                    of_row = left[node] if X[row, column] <= cut else right[node]
+                    of_other = left[node] if background[other, column] <= cut else right[node]
+                    if of_row != of_other and source[column] == _UNDECIDED:
+                        source[column], forked[forks], waiting[forks] = _ROW, column, of_other
+                        forks, from_row = forks + 1, from_row + 1
+                    node = of_other if source[column] == _BACKGROUND else of_row
+                from_other = forks - from_row
+                for column in forked[:forks]:
+                    if source[column] == _ROW:
+                        values[row, column] += numbers[node] * shares[from_row - 1, from_other]
+                    else:
+                        values[row, column] -= numbers[node] * shares[from_row, from_other - 1]
+                # Go back to the last fork whose second branch has not been walked.
+                while forks and source[forked[forks - 1]] == _BACKGROUND:
+                    forks -= 1
+                    source[forked[forks]] = _UNDECIDED
+                if not forks:
+                    break
+                source[forked[forks - 1]] = _BACKGROUND
+                node, from_row = waiting[forks - 1], from_row - 1
+    return values
 
 
 def _sampled(
@@ -75,7 +108,7 @@ def _sampled(
     background: np.ndarray,
     rng: np.random.Generator,
 ) -> tuple[float, Any]:
-    import shap
+    import shap  # an optional extra, and slow to import
 
     # SHAP mixes rows cell by cell, so a cell's row number can stand for its value, even for text.
     def predict(numbers: np.ndarray) -> np.ndarray:
