@@ -3,13 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn import svm
+from sklearn import config_context, svm
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import Ridge
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.metrics import get_scorer
+from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
+from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_score
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import KernelCenterer, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -39,14 +41,17 @@ ESTIMATORS = [
     HybridANN(**TINY, refinements=20),
     Tuned(Ridge(), {"alpha": Real(1e-3, 1, log=True)}, evaluations=2, folds=2),
     Tuned(DecisionTreeRegressor(), {"max_depth": (4, 8)}, optimizer="woa", evaluations=2, folds=2),
+    Tuned(svm.SVR(kernel="precomputed"), {"C": (0.1, 1.0)}, evaluations=2, folds=2),
 ]
+THIRDS = np.arange(120) % 3
+BY_GRID = {"optimizer": "random", "evaluations": 40, "folds": 3, "random_state": 0}
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize(
     "estimator",
     [*ESTIMATORS, pytest.param(AutoRegressor(), marks=pytest.mark.slow)],
-    ids=lambda own: type(own).__name__,
+    ids=lambda model: type(model).__name__,
 )
 def test_passes_scikit_learns_checks(estimator):
     checks = check_estimator(estimator, on_fail=None)
@@ -93,6 +98,73 @@ def test_any_estimator_is_tuned_to_what_a_grid_search_finds():
     assert ours.evaluations_ == 100 and ours.predict(X) == pytest.approx(theirs.predict(X))
 
 
+def grid_search(estimator, grid):
+    folds = PredefinedSplit(THIRDS)
+    return GridSearchCV(estimator, grid, cv=folds, scoring="neg_mean_squared_error")
+
+
+@pytest.mark.parametrize("container", [np.asarray, pd.DataFrame])
+@pytest.mark.parametrize(
+    ("estimator", "grid", "pairs"),
+    [
+        (svm.SVR(kernel="precomputed"), {"C": [0.1, 1, 10]}, rbf_kernel),
+        (
+            KNeighborsRegressor(metric="precomputed"),
+            {"n_neighbors": [1, 3, 9]},
+            euclidean_distances,
+        ),
+        (
+            make_pipeline(KernelCenterer(), svm.SVR(kernel="precomputed")),
+            {"svr__C": [0.1, 1, 10]},
+            rbf_kernel,
+        ),
+    ],
+)
+def test_a_precomputed_kernel_is_tuned_as_by_a_grid_search(estimator, grid, pairs, container):
+    K, new = pairs(X), pairs(X[:5] + 0.01, X)
+    ours = Tuned(estimator, grid, **BY_GRID).fit(container(K), Y, THIRDS)
+    theirs = grid_search(estimator, grid).fit(K, Y)
+    assert ours.tuned_ == theirs.best_params_
+    assert ours.history_[-1] == pytest.approx(np.sqrt(-theirs.best_score_))
+    assert ours.predict(new) == pytest.approx(theirs.predict(new))
+    assert cross_val_score(ours, K, Y, cv=3).min() > 0.7
+
+
+@pytest.mark.parametrize("routed", [False, True])
+@pytest.mark.parametrize("in_pipeline", [False, True])
+def test_weights_count_in_the_fits_and_in_the_validation_error(in_pipeline, routed):
+    weights = np.repeat(np.random.default_rng(1).exponential(1, 40) ** 3, 3)  # alike in each fold
+    alphas, key = [0.001, 0.1, 3, 100], "ridge__alpha" if in_pipeline else "alpha"
+    with config_context(enable_metadata_routing=True):
+        ridge = Ridge().set_fit_request(sample_weight=True)
+        theirs = grid_search(ridge, {"alpha": alphas})
+        theirs.scoring = get_scorer(theirs.scoring).set_score_request(sample_weight=True)
+        theirs.fit(X, Y, sample_weight=weights)
+    ours = Tuned(
+        make_pipeline("passthrough", ridge) if in_pipeline else ridge, {key: alphas}, **BY_GRID
+    )
+    with config_context(enable_metadata_routing=routed):
+        ours.fit(X, Y, THIRDS, sample_weight=pd.Series(weights, np.arange(120)[::-1]))
+    assert ours.tuned_ == {key: theirs.best_params_["alpha"]}
+    assert ours.history_[-1] == pytest.approx(np.sqrt(-theirs.best_score_))
+    assert ours.predict(X) == pytest.approx(theirs.predict(X))
+
+
+def test_weights_reach_the_search_through_cross_validation():
+    model, weights = Tuned(Ridge(), {"alpha": [0.5]}, **TINY), {"sample_weight": X[:, 0] ** 4}
+    expected = cross_val_score(Ridge(0.5), X, Y, params=weights)
+    assert cross_val_score(model, X, Y, params=weights) == pytest.approx(expected)
+    with config_context(enable_metadata_routing=True):
+        model.set_fit_request(sample_weight=True).set_score_request(sample_weight=False)
+        assert cross_val_score(model, X, Y, params=weights) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("weights", [np.ones(7), -np.ones(120), np.zeros(120), Y * np.nan])
+def test_bad_weights_are_named(weights):
+    with pytest.raises(ValueError, match="sample_weight"):
+        Tuned(Ridge(), {"alpha": (0.1, 1.0)}).fit(X, Y, sample_weight=weights)
+
+
 def test_a_pipeline_keeps_its_text_columns():
     frame = pd.DataFrame(X, columns=list("abc")).assign(kind=["x", "y"] * 60)
     encoder = make_column_transformer((OneHotEncoder(), ["kind"]), remainder="passthrough")
@@ -100,11 +172,11 @@ def test_a_pipeline_keeps_its_text_columns():
     assert model.fit(frame, X[:, 0] + [0, 1] * 60).score(frame, X[:, 0] + [0, 1] * 60) > 0.99
 
 
-@pytest.mark.parametrize("own", [Integer(3, 6), Choice([3, 4, 5, 6])])
-def test_the_ends_of_a_range_are_as_likely_as_the_rest(own):
-    space = Space(n=own)
-    values = [space.decode(np.array([x]))["n"] for x in np.linspace(*own.bounds, 400)]
-    assert list(pd.Series(values).value_counts().sort_index()) == [100] * 4
+@pytest.mark.parametrize("values", [Integer(3, 6), Choice([3, 4, 5, 6])])
+def test_the_ends_of_a_range_are_as_likely_as_the_rest(values):
+    space = Space(n=values)
+    drawn = [space.decode(np.array([x]))["n"] for x in np.linspace(*values.bounds, 400)]
+    assert list(pd.Series(drawn).value_counts().sort_index()) == [100] * 4
 
 
 @pytest.mark.parametrize(

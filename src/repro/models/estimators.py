@@ -5,8 +5,11 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
+from sklearn import get_config
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin, clone
-from sklearn.utils import _safe_indexing, get_tags, indexable
+from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing, check_array, check_X_y, get_tags, indexable
 from sklearn.utils.validation import (
     check_consistent_length,
     check_is_fitted,
@@ -16,11 +19,11 @@ from sklearn.utils.validation import (
 from threadpoolctl import threadpool_limits
 
 from repro.errors import InputError
-from repro.metrics import rmse
 from repro.models.ann import ANN
 from repro.models.auto import Auto
 from repro.models.elm import ELM
 from repro.models.family import Family, remembering
+from repro.models.inputs import encoded, levels_of
 from repro.models.rows import Rows, folds
 from repro.models.space import Space
 from repro.models.svr import SVR
@@ -38,7 +41,7 @@ class _Searched(RegressorMixin, BaseEstimator):
     population: int = Optimizer.population
     iterations: int = Optimizer.iterations
     evaluations: int | None = None
-    options: dict[str, Any] | None = None  # the optimizer's own
+    options: dict[str, Any] | None = None  # of the optimizer
     random_state: Any = None
 
     def _fitting(self, space: Space, usual: dict[str, Any]) -> Fitting:
@@ -65,39 +68,55 @@ class Tuned(MetaEstimatorMixin, _Searched):
     fitness: Literal["validation", "training"] = Family.fitness
     folds: int = Family.folds
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """`groups` stay whole in the validation folds."""
+    # Lets scikit-learn's metadata routing pass weights to `fit`, which does not name them.
+    __metadata_request__fit: ClassVar[dict[str, Any]] = {"sample_weight": None}
+
+    def fit(self, X: Any, y: Any, groups: Any = None, **fit_params: Any) -> Self:
+        """Searches the settings, and fits `estimator_` to all rows with the best.
+
+        Parameters
+        ----------
+        X, y : as the estimator takes them. A precomputed kernel is a square matrix.
+        groups : a label for each row. Rows with one label stay together in the validation folds.
+        **fit_params : passed to the estimator's `fit`, as by `GridSearchCV`. `sample_weight`
+            weights the validation error too, and in a pipeline goes to the last step.
+        """
         checked(Family, {"fitness": self.fitness, "folds": self.folds})
         if not (space := Space.of(self.space)):
             raise InputError("space is empty: give a range for at least one setting.")
         X, y, groups = indexable(X, column_or_1d(y, dtype=float, warn=True), groups)
+        fit_params = {key: value for key, value in fit_params.items() if value is not None}
+        weights = _weights(fit_params, y)
         fitting, every = self._fitting(space, {}), np.arange(len(y))
         model = _seeded(clone(self.estimator), fitting.rng)
         model.set_params(**clone(space.decode(np.mean(space.bounds, axis=1)), safe=False))
         splits = [(every, every)]
         if self.fitness == "validation" and len(y) > 1:
-            splits = folds(every if groups is None else np.asarray(groups), self.folds, fitting.rng)
-        parts = (
-            [(_safe_indexing(X, a), y[a], _safe_indexing(X, b), y[b]) for a, b in splits]
-            if len(y) > 1
-            else []
-        )
+            splits = folds(_group_numbers(groups, y), self.folds, fitting.rng)
         faults: list[Exception] = []
 
-        def with_values(values: dict[str, Any]) -> Any:
-            return clone(model).set_params(**clone(values, safe=False))
+        def fitted(values: dict[str, Any], train: np.ndarray | None = None) -> Any:
+            candidate = clone(model).set_params(**clone(values, safe=False))
+            params = _addressed(candidate, fit_params)
+            if train is None:
+                return candidate.fit(X, y, **params)
+            params = {key: _of_rows(value, train, len(y)) for key, value in params.items()}
+            return candidate.fit(_inputs(candidate, X, train, train), y[train], **params)
 
         def error(values: dict[str, Any]) -> float:
-            own = with_values(values)
+            squares = np.zeros(len(y))
             try:
-                errors = [np.ravel(own.fit(A, a).predict(B)) - b for A, a, B, b in parts]
-                return rmse(np.concatenate(errors))
+                for train, held in splits:
+                    candidate = fitted(values, train)
+                    predicted = candidate.predict(_inputs(candidate, X, held, train))
+                    squares[held] = (np.ravel(predicted) - y[held]) ** 2
             except ValueError as fault:  # such as more neighbours than rows
                 faults.append(fault)
                 return np.inf
+            return float(np.sqrt(np.average(squares, weights=weights)))
 
         best = space.decode(fitting.search(remembering(space, error), space.bounds))
-        self.estimator_ = with_values(best).fit(X, y)
+        self.estimator_ = fitted(best)
         if faults and fitting.history[-1] == np.inf and len(y) > 1:
             raise faults[0]
         for name in ("n_features_in_", "feature_names_in_"):
@@ -116,6 +135,44 @@ class Tuned(MetaEstimatorMixin, _Searched):
         return tags
 
 
+def _inputs(model: Any, X: Any, rows: np.ndarray, train: np.ndarray) -> Any:
+    """These rows of X. A precomputed kernel or distance keeps only the training rows' columns."""
+    if not get_tags(model).input_tags.pairwise:
+        return _safe_indexing(X, rows)
+    matrix = X if issparse(X) else np.asarray(X)
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(f"A precomputed kernel must be a square matrix, not {matrix.shape}.")
+    return matrix[np.ix_(rows, train)]
+
+
+def _of_rows(value: Any, rows: np.ndarray, count: int) -> Any:
+    """A parameter of `fit` for some rows, if it has a value for each of the `count` rows."""
+    is_array = isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+    return _safe_indexing(value, rows) if is_array and len(value) == count else value
+
+
+def _weights(fit_params: dict[str, Any], y: np.ndarray) -> np.ndarray | None:
+    """From `sample_weight`, or from a pipeline's `step__sample_weight`."""
+    given = [value for key, value in fit_params.items() if key.endswith("sample_weight")]
+    if not given:
+        return None
+    weights = np.asarray(fit_params.get("sample_weight", given[-1]), float)
+    if weights.ndim and weights.shape != y.shape:
+        raise ValueError(f"sample_weight has the shape {weights.shape}, for {len(y)} rows.")
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise ValueError("sample_weight must be finite and not negative, and not all zero.")
+    return np.broadcast_to(weights, y.shape)
+
+
+def _addressed(model: Any, fit_params: dict[str, Any]) -> dict[str, Any]:
+    """A pipeline takes `sample_weight` only under a step's name, unless metadata is routed."""
+    key = "sample_weight"
+    while isinstance(model, Pipeline) and not get_config()["enable_metadata_routing"]:
+        step, model = model.steps[-1]
+        key = key.removesuffix("sample_weight") + f"{step}__sample_weight"
+    return {key if name == "sample_weight" else name: value for name, value in fit_params.items()}
+
+
 def _seeded(model: Any, rng: np.random.Generator) -> Any:
     """Every fit has the same luck, so that the search compares settings alone."""
     unseeded = [
@@ -132,11 +189,11 @@ class _Hybrid(_Searched):
     scale: bool = True
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        _require_numbers(X)
-        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
-        X, y = np.where(np.ptp(X, axis=0) > _ROUNDING * np.abs(X[0]), X, X[0]), y.astype(float)
+        frame = _frame(self, X, reset=True)
+        X, y = _with_target(self, encoded(frame, [None] * frame.shape[1]), y)
+        X = np.where(np.ptp(X, axis=0) > _ROUNDING * np.abs(X[0]), X, X[0])
         self.scales_ = [Scale.of(values, "minmax" if self.scale else "none") for values in (X, y)]
-        groups = np.arange(len(y)) if groups is None else np.asarray(groups)
+        groups = _group_numbers(groups, y)
         rows = Rows(self.scales_[0].applied(X), self.scales_[1].applied(y), groups)
 
         names = self.family.setting_names()
@@ -148,8 +205,8 @@ class _Hybrid(_Searched):
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "form_")
-        _require_numbers(X)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
+        frame = _frame(self, X, reset=False)
+        X = encoded(frame, [None] * frame.shape[1])
         return self.scales_[1].undone(self.form_.predict(self.scales_[0].applied(X)))
 
 
@@ -157,7 +214,7 @@ def _hybrid(family: type[Family], optimizer: str) -> Any:
     """An estimator whose parameters are the family's settings, but for those that it searches."""
     space = family().default_space()
     hidden = {*space, *([] if space else ["fitness"])}
-    defaults = {own.name: own.default for own in fields(family) if own.name not in hidden}
+    defaults = {item.name: item.default for item in fields(family) if item.name not in hidden}
     defaults |= {"optimizer": optimizer}
     defaults |= zip(("population", "iterations"), family.fair_budget or (), strict=False)
     about = f"A {family.title} under any optimizer. docs/python.md gives its parameters."
@@ -179,23 +236,16 @@ HybridELM, HybridSVR, HybridANN = _hybrid(ELM, "gwo"), _hybrid(SVR, "pso"), _hyb
 
 @dataclass(eq=False, repr=False)
 class AutoRegressor(RegressorMixin, BaseEstimator):
-    """The family AUTO: a blend with no settings. A DataFrame's columns of text are categories."""
+    """The family AUTO: a blend with no settings. Columns of text are categories."""
 
     random_state: Any = None
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """The blend is weighted by its errors on `groups` that were held out whole."""
-        columns = X.items() if isinstance(X, pd.DataFrame) else ()
-        self.levels_ = {
-            name: sorted(own.dropna().astype(str).unique())
-            for name, own in columns
-            if not pd.api.types.is_numeric_dtype(own)
-        }
-        numbers, y = validate_data(self, self._coded(X), y, dtype=np.float64, y_numeric=True)
-        self.names_ = list(X) if self.levels_ else []
-        groups = np.arange(len(y)) if groups is None else pd.factorize(np.ravel(groups))[0]
-        check_consistent_length(y, groups)
-        rows = Rows(self._one_hot(numbers), y.astype(float), groups)
+        frame = _frame(self, X, reset=True)
+        self.levels_ = [levels_of(column) for _, column in frame.items()]
+        X, y = _with_target(self, encoded(frame, self.levels_), y)
+        rows = Rows(X, y, _group_numbers(groups, y, sort=False))
         with threadpool_limits(1):  # its matrices are too small to share out
             self.form_ = Fitting(_generator(self.random_state)).fit(Auto(), rows)
         self.shares_ = {k.removeprefix("share of "): v for k, v in self.form_.learned.items()}
@@ -203,36 +253,30 @@ class AutoRegressor(RegressorMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "form_")
-        numbers = validate_data(self, self._coded(X), dtype=np.float64, reset=False)
-        return self.form_.predict(self._one_hot(numbers))
-
-    def _coded(self, X: Any) -> Any:
-        """Each category as its number. An unseen one is -1."""
-        if not (self.levels_ and isinstance(X, pd.DataFrame)):
-            return X
-        X = X.copy(deep=False)
-        for name in self.levels_.keys() & set(X):
-            X[name] = pd.Index(self.levels_[name]).get_indexer(X[name].astype(str))
-        return X
-
-    def _one_hot(self, numbers: np.ndarray) -> np.ndarray:
-        """An unseen category lies midway between the known ones."""
-        parts = [
-            np.where(own < 0, 1 / len(levels), own == np.arange(len(levels))) if levels else own
-            for name, own in zip(self.names_, numbers.T[:, :, None], strict=False)
-            for levels in [self.levels_.get(name)]
-        ]
-        return np.hstack(parts or [numbers])
+        return self.form_.predict(encoded(_frame(self, X, reset=False), self.levels_))
 
 
-def _require_numbers(X: Any) -> None:
-    """scikit-learn would name the text that it cannot read, but not its column."""
-    for name, column in X.items() if isinstance(X, pd.DataFrame) else ():
-        if len(texts := column[pd.to_numeric(column, errors="coerce").isna()].dropna()):
-            raise ValueError(
-                f"Column '{name}' holds text, such as '{texts.iloc[0]}'. Encode its categories as "
-                "numbers first, with pandas.get_dummies or scikit-learn's OneHotEncoder."
-            )
+def _frame(model: BaseEstimator, X: Any, reset: bool) -> pd.DataFrame:
+    """X with its cells as they are. Its columns are recorded if `reset`, and otherwise checked."""
+    frame = X
+    if not (isinstance(X, pd.DataFrame) and X.size):
+        frame = pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False, estimator=model))
+    validate_data(model, X, skip_check_array=True, reset=reset)
+    return frame
+
+
+def _with_target(model: BaseEstimator, X: np.ndarray, y: Any) -> tuple[np.ndarray, np.ndarray]:
+    X, y = check_X_y(X, y, estimator=model)
+    return X, check_array(y, dtype=np.float64, ensure_2d=False, input_name="y")
+
+
+def _group_numbers(groups: Any, y: np.ndarray, sort: bool = True) -> np.ndarray:
+    """A number for each label of any type. Without groups, each row is one."""
+    if groups is None:
+        return np.arange(len(y))
+    numbers = pd.factorize(np.ravel(groups), sort=sort)[0]
+    check_consistent_length(y, numbers)
+    return numbers
 
 
 def _generator(state: Any) -> np.random.Generator:
