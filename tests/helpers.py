@@ -2,12 +2,14 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import mslex
 import numpy as np
 import pandas as pd
 import pytest
@@ -23,6 +25,7 @@ ROOT = Path(__file__).resolve().parents[1]
 CASES = ROOT / "tests/cases"
 COMMAND = [sys.executable, "-m", "repro"]
 NO_FIGURES = ["analyses=[]", "figures.formats=[]", "figures.dpi=40", "jobs=1"]
+WINDOWS = sys.platform == "win32"
 
 
 def mixes(count=30, seed=0):
@@ -65,7 +68,13 @@ def results_of(path, *words):
 
 def shell(*words, **options):
     """The real command, in a process of its own."""
-    return subprocess.run([*COMMAND, *map(str, words)], capture_output=True, text=True, **options)
+    command = [*COMMAND, *map(str, words)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+
+
+def words_of(command):
+    """Of a command that we printed, as this system's shell would split it."""
+    return (mslex if WINDOWS else shlex).split(command)
 
 
 def wait_for(condition):

@@ -10,7 +10,7 @@ from functools import partial
 import pandas as pd
 import psutil
 import pytest
-from helpers import COMMAND, NO_FIGURES, keys_for, manifest, mixes, shell, wait_for
+from helpers import COMMAND, NO_FIGURES, WINDOWS, keys_for, manifest, mixes, shell, wait_for
 
 from repro.config.resolve import build
 from repro.config.typed import parse
@@ -33,13 +33,13 @@ QUICK = ["models=[MLR,ELM-GWO]", "budget=smoke", "seeds=3", *NO_FIGURES]
 
 def start(folder, *words):
     """A run that has stored its first trials."""
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
     # A shell's background job would pass on its deafness to Ctrl-C.
     listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     run = psutil.Popen(
         [*COMMAND, "run", *words, f"out={folder}"],
         start_new_session=True,
-        preexec_fn=listen,
+        preexec_fn=None if WINDOWS else listen,
         **pipes,
     )
     wait_for(lambda: len(list(folder.glob("trials/*.json"))) >= 2 or run.poll() is not None)
@@ -62,6 +62,8 @@ def unbroken(tmp_path_factory):
 
 @pytest.mark.parametrize("how", ["ctrl-c", "kill -9"])
 def test_resume_ends_as_an_unbroken_run_does(how, tmp_path, unbroken, repro):
+    if how == "ctrl-c" and WINDOWS:
+        pytest.skip("Windows would send Ctrl-C to the whole console, and so to pytest too")
     run = start(tmp_path, *SLOW)
     workers = run.children()
     os.killpg(run.pid, signal.SIGINT) if how == "ctrl-c" else run.kill()
@@ -83,7 +85,8 @@ def test_resume_ends_as_an_unbroken_run_does(how, tmp_path, unbroken, repro):
 
 def test_a_dead_worker_is_replaced(tmp_path, unbroken):
     run = start(tmp_path, *SLOW)
-    next(child for child in run.children() if "LokyProcess" in " ".join(child.cmdline())).kill()
+    children = run.children(recursive=True)  # on Windows, a launcher may stand between
+    next(child for child in children if "popen_loky" in " ".join(child.cmdline())).kill()
     run.communicate(timeout=120)
     assert run.returncode == 0 and (tmp_path / "predictions.csv").read_bytes() == unbroken
 
@@ -226,6 +229,18 @@ def test_a_run_outlives_the_reader_of_its_output(tmp_path):
     )
     run.stdout.close()
     assert run.wait(timeout=120) == 0 and (tmp_path / "report.html").exists()
+
+
+@pytest.mark.parametrize("words", [["--help"], ["list"], ["check", "paper=soil", "format=json"]])
+def test_any_command_ends_as_usual_without_a_reader(words):
+    run = subprocess.Popen([*COMMAND, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    run.stdout.close()
+    assert (run.stderr.read(), run.wait(timeout=120)) == (b"", 0)
+
+
+def test_redirected_output_keeps_names_that_the_code_page_lacks(tmp_path):
+    keys = keys_for(mixes().rename(columns={"Sand": "砂"}), tmp_path / "t.csv")
+    assert "砂" in shell("inspect", *keys, env=os.environ | {"PYTHONIOENCODING": "cp1252"}).stdout
 
 
 def test_an_edited_trial_is_never_reported_and_resume_mends_it(moved, finished, repro):

@@ -5,12 +5,14 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack
-from pathlib import Path
 
 import psutil
 import pytest
 from distributed import Client
-from helpers import COMMAND, NO_FIGURES, shell, wait_for
+from helpers import COMMAND, NO_FIGURES, WINDOWS, shell, wait_for
+
+from repro.config import launcher
+from repro.errors import InputError
 
 STUDY = [
     "dataset=slump",
@@ -19,7 +21,8 @@ STUDY = [
     "seeds=20",
     *NO_FIGURES,
 ]
-DASK = str(Path(sys.executable).with_name("dask"))
+DASK = [sys.executable, "-m", "dask"]
+needs_submitit = pytest.mark.skipif(WINDOWS, reason="submitit needs signals that Windows lacks")
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +54,7 @@ class Cluster:
 
     def serve(self, name, *words):
         loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        return self.start(name, [DASK, *words, *loopback])
+        return self.start(name, [*DASK, *words, *loopback])
 
     def worker(self, name):
         worker = self.serve(name, "worker", self.address, "--nthreads", "1", "--no-nanny")
@@ -64,7 +67,7 @@ class Cluster:
         return self.start("client", [*COMMAND, *words])
 
     def log(self, name):
-        return (self.folder / name / "log").read_text()
+        return (self.folder / name / "log").read_text("utf-8", errors="replace")
 
     @property
     def landed(self):
@@ -115,6 +118,7 @@ def test_a_local_dask_cluster(tmp_path, local):
     assert done.returncode == 0 and (tmp_path / "predictions.csv").read_bytes() == local
 
 
+@needs_submitit
 def test_a_sweep_through_submitit(tmp_path, local):
     words = [
         "run",
@@ -131,6 +135,12 @@ def test_a_sweep_through_submitit(tmp_path, local):
     assert not list(tmp_path.rglob("*.pkl"))
 
 
+def test_a_launcher_is_refused_on_windows(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    with pytest.raises(InputError, match="does not work on Windows"):
+        launcher.checked(["hydra/launcher=submitit_local"])
+
+
 @pytest.fixture
 def slurm(tmp_path, monkeypatch):
     """Stand-ins for its commands. `sbatch` keeps each script that it gets, and rejects it."""
@@ -143,6 +153,7 @@ def slurm(tmp_path, monkeypatch):
     return tmp_path / "script"
 
 
+@needs_submitit
 def test_a_rejected_sweep_can_be_sent_elsewhere_or_finished_here(tmp_path, slurm):
     keys = "hydra/launcher: submitit_slurm\nhydra.launcher.partition: a\nseed: 0,1\n"
     keys += 'hydra.launcher.setup: ["source ~/env/bin/activate"]\nhydra.launcher.qos: x,y\n'
@@ -169,6 +180,7 @@ def test_a_rejected_sweep_can_be_sent_elsewhere_or_finished_here(tmp_path, slurm
 
 
 @pytest.mark.slow
+@needs_submitit
 def test_a_job_that_runs_out_of_time_fails_no_trial(tmp_path, local):
     words = ["run", "-m", *STUDY[:-1], "model.hidden=20,21", "hydra/launcher=submitit_local"]
     words += ["hydra.launcher.cpus_per_task=1", "hydra.launcher.timeout_min=5", "out=s"]
@@ -195,6 +207,7 @@ def test_a_job_that_runs_out_of_time_fails_no_trial(tmp_path, local):
     assert (tmp_path / "s/000_hidden-20/predictions.csv").read_bytes() == local
 
 
+@needs_submitit
 def test_a_stop_names_the_jobs_that_slurm_still_has(tmp_path, slurm):
     (tmp_path / "bin/sbatch").write_text("#!/bin/sh\necho Submitted batch job 77\n")
     words = ["run", "-m", "dataset=slump", "seed=0,1", "hydra/launcher=submitit_slurm", "out=s"]

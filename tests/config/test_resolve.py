@@ -1,9 +1,8 @@
 import re
-import shlex
 
 import pandas as pd
 import pytest
-from helpers import ROOT, keys_for, mixes, study_of
+from helpers import ROOT, keys_for, mixes, study_of, words_of
 
 from repro.config import groups
 from repro.config.dataset import reassessed
@@ -139,14 +138,14 @@ def test_names_are_taken_as_typed_and_the_repeat_command_keeps_them(name):
     item = f"'{name}'" if "," in name else name
     typed = parse([f"dataset.target={name}", f"dataset.inputs=[x, {item},y z]"], sweep=True)
     assert typed == {"dataset.target": name, "dataset.inputs": ["x", name, "y z"]}
-    assert parse(shlex.split(command(typed))[2:]) == typed
+    assert parse(words_of(command(typed))[2:]) == typed
 
 
 @pytest.mark.parametrize(("name", "count"), [("hidden_neurons", 16), ("swarm_size", 4)])
 def test_shipped_experiments_are_valid(name, count):
     _, found = points(parse([f"experiment={ROOT}/experiments/{name}.yaml"], sweep=True))
     assert len(found) == count
-    assert study_of(*shlex.split(command(found[-1]))[2:]).name == "metakaolin"
+    assert study_of(*words_of(command(found[-1]))[2:]).name == "metakaolin"
 
 
 class TestProvenance:

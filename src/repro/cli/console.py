@@ -1,8 +1,5 @@
 """What the terminal shows. Users' text is printed as it is, never as markup."""
 
-import io
-import os
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -18,19 +15,7 @@ if TYPE_CHECKING:
     from repro.report.document import Headline
     from repro.report.exhibits import Tabular
 
-for _stream in (sys.stdout, sys.stderr):
-    if isinstance(_stream, io.TextIOWrapper):
-        _stream.reconfigure(errors="replace")  # a legacy code page has no σ
-
-
-class _Console(Console):
-    def on_broken_pipe(self) -> None:
-        """Whoever was reading has gone, as `head` does. The run goes on without them."""
-        self.quiet = True
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-out = _Console(markup=False, highlight=False, emoji=False)
+out = Console(markup=False, highlight=False, emoji=False)
 _COLOURS = {"supported": "blue", "consistent": "blue", "contradicted": "red", "differs": "red"}
 _COLOURS["impossible"] = "red"
 

@@ -1,11 +1,11 @@
 """The `repro` command: picks the subcommand, and turns errors into messages and exit statuses."""
 
-import os
 import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from repro.cli.streams import prepare_streams
 from repro.errors import InputError, Unfinished, unknown
 from repro.garbage import collect_seldom
 from repro.resources import CONF
@@ -26,6 +26,7 @@ _COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    prepare_streams()
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or words[0] == "help" or {"-h", "--help"} & set(words):
         print((CONF / "help.txt").read_text("utf-8"), end="")
@@ -46,9 +47,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(str(error), 1)
     except KeyboardInterrupt:
         return _fail("Stopped.", 1)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit complains again
-        return 1
     except OSError as error:
         return _fail(f"Error: {error}", 1)
 

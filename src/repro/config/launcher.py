@@ -1,6 +1,7 @@
 """Handing a sweep's points to Hydra's submitit launcher, for Slurm or for its local mode."""
 
 import signal
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,6 +27,11 @@ _SHARED = ("timeout_min", "cpus_per_task", "mem_gb", "name")
 
 def checked(words: Sequence[str]) -> list[str]:
     """The launcher's words. A later one replaces an earlier, and another launcher all its own."""
+    if sys.platform == "win32":  # submitit talks to its jobs by signals that Windows lacks
+        raise InputError(
+            f"{LAUNCHER} does not work on Windows. Leave it out to run the sweep on this computer, "
+            "or resume a sweep with backend=local."
+        )
     given: dict[str, str] = {}
     for word in words:
         key = word.lstrip("+").partition("=")[0]
