@@ -1,6 +1,5 @@
 """Whether a study can be run on its table, found out before any work."""
 
-from importlib import import_module
 from importlib.util import find_spec
 
 import numpy as np
@@ -13,6 +12,7 @@ from repro.data.preprocess import Preprocess
 from repro.data.split import SUBSETS
 from repro.data.table import Table, some_rows
 from repro.errors import InputError, unknown
+from repro.models.library import load_failure
 
 _FEWEST_TRAINING_ROWS, _FEWEST_TRAINING_GROUPS = 5, 3
 
@@ -78,15 +78,14 @@ def _check_member(label: str, member: Member, study: Study, table: Table) -> Non
                 member.kind.is_tunable() and "Unknown column" in str(error)
             )
             raise InputError(f"{label}: {error}{hint}") from None
-    if member.kind.library.startswith("sklearn"):
-        return  # it brings all that it needs, and is slow to import
-    try:
-        import_module(member.kind.library or __name__)
-    except (ImportError, OSError, ValueError) as error:
+    library = member.kind.library
+    if not library or library.startswith("sklearn"):
+        return  # scikit-learn brings all that it needs, and is slow to import
+    if cause := load_failure(library):
         raise InputError(
-            f"{label} needs {member.kind.library}, which does not load: {error} If it lacks "
-            "OpenMP, install libgomp1 on Linux or libomp on macOS."
-        ) from None
+            f"{label} needs {library}, which does not load: {cause}\nIf it lacks OpenMP, install "
+            "libomp on macOS (brew install libomp) or libgomp1 on Linux."
+        )
 
 
 def _check_preprocessing(study: Study, table: Table) -> None:

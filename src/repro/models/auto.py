@@ -12,7 +12,9 @@ from repro.models.et import ExtraTrees
 from repro.models.family import Family
 from repro.models.forms import Form, Network
 from repro.models.lgbm import LightGBM
+from repro.models.library import load_failure
 from repro.models.rows import Rows, folds
+from repro.models.spare_boosting import BinnedBoosting, RandomBoosting
 from repro.models.warp import Warped
 
 # Whether it takes the inputs' logarithms, its power of the target, and whether it is very smooth.
@@ -25,6 +27,7 @@ _EXACT_ROWS = 2000  # a process sees no more, and a forest gets no more leaves t
 _FOLDS, _MANY_ROWS = 5, 10_000
 _NETWORK = ANN(hidden=6, regularisation="bayesian", refinements=40, bound=0.5)
 _NETWORK_INPUTS = 40  # its cost grows with their cube
+_WITHOUT_LIGHTGBM = " from scikit-learn"  # ends the name of a part that takes its place
 _TRUST = 0.4  # in the best weights for these rows; the rest goes by each part's own error
 
 
@@ -47,14 +50,17 @@ class _Boosted(LightGBM):
 
 def _forests(rows: int) -> dict[str, Family]:
     wider = 4 if rows > _MANY_ROWS else 1
-    return {
-        "extra trees": ExtraTrees(leaf=1 + rows // _EXACT_ROWS),
-        "boosted trees": _Boosted(
-            trees=500, shrinkage=0.05, leaves=10 * wider, leaf=4, subsample=0.6, features=0.7
-        ),
-        "boosted random trees": _Boosted(
-            trees=600, shrinkage=0.06, leaves=16 * wider, leaf=3, subsample=0.8, random_splits=True
-        ),
+    forests: dict[str, Family] = {"extra trees": ExtraTrees(leaf=1 + rows // _EXACT_ROWS)}
+    usual: dict[str, Any] = {"trees": 500, "shrinkage": 0.05, "leaves": 10 * wider, "leaf": 4}
+    random: dict[str, Any] = {"trees": 600, "shrinkage": 0.06, "leaves": 16 * wider, "leaf": 3}
+    if load_failure(LightGBM.library):
+        return forests | {
+            f"boosted trees{_WITHOUT_LIGHTGBM}": BinnedBoosting(**usual, features=0.7),
+            f"boosted random trees{_WITHOUT_LIGHTGBM}": RandomBoosting(**random, subsample=0.8),
+        }
+    return forests | {
+        "boosted trees": _Boosted(**usual, subsample=0.6, features=0.7),
+        "boosted random trees": _Boosted(**random, subsample=0.8, random_splits=True),
     }
 
 
@@ -75,7 +81,7 @@ class Auto(Family):
     title = "a blend of Gaussian processes, tree ensembles and networks"
     reference = "Breiman 1996"
     citation = "Breiman (1996). Stacked regressions. Machine Learning 24(1), 49–64."
-    library = "lightgbm"
+    library = "sklearn.ensemble"  # it can do without LightGBM
 
     def fit(self, rows: Rows, rng: np.random.Generator) -> Form:
         if not np.ptp(rows.y):
@@ -116,7 +122,13 @@ class Auto(Family):
     def account(cls, learned: dict[str, Any]) -> str:
         shares = sorted(learned.items(), key=lambda item: -item[1])
         named = [f"{name.removeprefix('share of ')} ({w:.0%})" for name, w in shares if w >= 0.005]
-        return f"blends {', '.join(named)}" if named else ""
+        account = f"blends {', '.join(named)}" if named else ""
+        if any(name.endswith(_WITHOUT_LIGHTGBM) for name in learned):
+            account += (
+                ". It was fitted without LightGBM, which did not load (a Mac needs libomp for it), "
+                "so its numbers differ a little from those of a computer that has it"
+            )
+        return account
 
 
 def blend_weights(errors: np.ndarray) -> np.ndarray:

@@ -1,6 +1,8 @@
 """Families that another library fits. Its model is then copied out as plain numbers."""
 
 import warnings
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -33,6 +35,16 @@ class Borrowed(Family):
 
         with config_context(assume_finite=True, skip_parameter_validation=True):
             return self.estimator(rows, seed_from(rng)).fit(rows.X, rows.y)
+
+
+@cache
+def load_failure(library: str) -> str | None:
+    """Why it cannot be imported, if it cannot. LightGBM and XGBoost need the system's OpenMP."""
+    try:
+        import_module(library)
+    except (ImportError, OSError, ValueError) as error:  # XGBoost's own error is a ValueError
+        return str(error)
+    return None
 
 
 def seed_from(rng: np.random.Generator) -> int:
