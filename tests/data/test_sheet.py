@@ -158,7 +158,8 @@ def test_spellings_of_numbers(read, cells, expected):
 def test_stray_text_is_never_a_number(read, cell):
     values, problems = read(f"a\tfc (MPa)\n1\t2.5\n2\t{cell}\n3\t4.5\n").numbers("fc")
     assert np.isnan(values[1])
-    assert problems == {1: f"'{cell}' is not a number"}
+    unlike = "cannot be converted to MPa (they measure different things)"
+    assert problems == {1: f"'{cell}' {unlike if cell == '5 kg' else 'is not a number'}"}
 
 
 @pytest.mark.parametrize(

@@ -5,17 +5,27 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from repro.data.names import candidates, quoted, split_unit, words
-from repro.data.reading.cells import as_text, says_none
-from repro.data.reading.grids import is_blank
+from repro.data.names import (
+    candidates,
+    plain,
+    possible_unit_in,
+    quoted,
+    split_unit,
+    tidy,
+    unit_in,
+    words,
+)
+from repro.data.reading.cells import WHY_UNSAVED, as_text, says_none
+from repro.data.reading.grids import UNSAVED, is_blank
 from repro.data.reading.sheet import Sheet
 from repro.data.roles import vocabulary
 from repro.data.roles.values import codes_among
 from repro.data.table import Column, Table
-from repro.data.units import converted, is_customary, is_unit, same_unit
+from repro.data.units import NotConvertible, in_unit, is_customary, is_unit, same_unit
 from repro.errors import InputError
 
 _BOOLEANS = {"TRUE": 1.0, "FALSE": 0.0}
+_UNITS_OF_AGE = ("days", "hours", "weeks", "months")
 _NEAR = 3  # a value within this factor of the training values may be on their scale
 
 
@@ -30,36 +40,36 @@ class Matched:
 
 def matched(sheet: Sheet, fitted: Table, inputs: list[str]) -> Matched:
     headings = {name: _needed(sheet, name) for name in inputs}
-    for name, own in headings.items():
-        if list(headings.values()).count(own) > 1 and name != own:
+    for name, heading in headings.items():
+        if list(headings.values()).count(heading) > 1 and name != heading:
             raise InputError(
-                f"{sheet.source} has no column '{name}', which the model needs besides '{own}'."
+                f"{sheet.source} has no column '{name}', which the model needs besides '{heading}'."
             )
     rows = Matched(pd.DataFrame(index=range(len(sheet.rows))), headings)
     columns = {column.name: column for column in fitted.columns}
     values = {}
-    for name, own in headings.items():
+    for name, heading in headings.items():
         if fitted.frame[name].dtype.kind == "f":
-            values[name] = _numbers(sheet, own, columns[name], fitted.frame[name], rows.notes)
-            gaps = {
-                p: why
-                for p, why in sheet.reading(own).problems.items()
-                if np.isnan(values[name][p])
-            }
-            rows.problems |= {position: f"{own}: {why}" for position, why in gaps.items()}
+            values[name] = _numbers(sheet, heading, columns[name], fitted.frame[name], rows.notes)
+            problems = sheet.reading(heading).problems
+            gaps = {p: why for p, why in problems.items() if np.isnan(values[name][p])}
         else:
-            values[name] = _categories(sheet, own, list(fitted.frame[name].dropna().unique()))
+            values[name] = _categories(sheet, heading, list(fitted.frame[name].dropna().unique()))
+            gaps = dict.fromkeys(
+                np.flatnonzero(sheet.cells[heading] == UNSAVED).tolist(), WHY_UNSAVED
+            )
+        rows.problems |= {position: f"{heading}: {why}" for position, why in gaps.items()}
     rows.inputs = pd.DataFrame(values)
     has_values = rows.inputs.notna().any(axis=1)
-    for name, own in headings.items():
-        _fill_empty(sheet, own, columns[name], rows, has_values)
+    for name, heading in headings.items():
+        _fill_empty(sheet, heading, columns[name], rows, has_values)
     _check_other_columns(sheet, fitted, rows)
     return rows
 
 
 def measured(sheet: Sheet, fitted: Table, notes: list[str]) -> np.ndarray:
     """The sheet's values of the target, in the fitted table's unit."""
-    column = next(own for own in fitted.columns if own.name == fitted.target)
+    column = next(column for column in fitted.columns if column.name == fitted.target)
     return _numbers(sheet, _needed(sheet, column.name), column, fitted.frame[column.name], notes)
 
 
@@ -67,8 +77,11 @@ def heading_of(name: str, names: list[str]) -> str | None:
     """The one of `names` that is this column, perhaps in another unit."""
     found = candidates(name, names)
     bare, unit = split_unit(name)
-    if not found and is_unit(unit):
-        found = [own for own in candidates(bare, names) if is_unit(split_unit(own)[1])]
+    if not found and unit_in(name):
+        namesakes = candidates(bare, names)
+        found = [other for other in namesakes if is_unit(unit_in(other))]
+        if not found and is_unit(unit):
+            found = [other for other in namesakes if possible_unit_in(other)]
     return found[0] if len(found) == 1 else None
 
 
@@ -80,45 +93,60 @@ def _needed(sheet: Sheet, name: str) -> str:
 
 
 def _numbers(
-    sheet: Sheet, own: str, column: Column, known: pd.Series, notes: list[str]
+    sheet: Sheet, heading: str, column: Column, known: pd.Series, notes: list[str]
 ) -> np.ndarray:
-    reading, what = sheet.reading(own), f"'{own}' in {sheet.source}"
+    reading, what = sheet.reading(heading), f"'{heading}' in {sheet.source}"
     values = reading.values.copy()
     for position in reading.problems:
-        values[position] = _BOOLEANS.get(as_text(sheet.cells[own][position]).upper(), np.nan)
+        values[position] = _BOOLEANS.get(as_text(sheet.cells[heading][position]).upper(), np.nan)
     for position in np.flatnonzero(codes_among(values, known, column.unit)).tolist():
         reading.problems[position] = f"{values[position]:g} is a code for a missing value"
         values[position] = reading.values[position] = np.nan
-    notes += sheet.remarks(own)
-    given = reading.unit or sheet.units.get(own, "")
+    notes += sheet.remarks(heading)
+    given = _given_unit(sheet, heading, column)
     is_share = not given or same_unit(given, "%")
     if column.percent and is_share:
         return values * _percent_factor(
             what, values, bool(given), bool(reading.signed), column, known, notes
         )
-    wanted = column.unit or (_unit_of_time(column.name, known) if is_unit(given) else "")
-    if not given or not wanted:
-        if is_unit(given) and not is_customary(given):
+    if not given:
+        return values
+    wanted = _wanted_unit(column, known)
+    if not wanted:
+        if not is_customary(given):
             raise InputError(
                 f"{what} is in {given}, but the run's table gave no unit for its "
                 f"{known.min():g} to {known.max():g}. Write it in that table's unit, and name none."
             )
-        if is_unit(given) and not is_share:
-            notes.append(
-                f"'{own}' is in {given}, and was taken as it is: the run's table gave no unit."
-            )
+        notes.append(
+            f"'{heading}' is in {given}, and was taken as it is: the run's table gave no unit."
+        )
         return values
-    changed = converted(values, given, wanted)
-    if changed is None:
-        raise InputError(f"{what} is in {given}, but the model needs {wanted}.")
+    try:
+        values = in_unit(values, given, wanted)
+    except NotConvertible as cause:
+        raise InputError(f"{what} is in {given}, but the model needs {wanted}. {cause}") from None
     if not same_unit(given, wanted):
-        notes.append(f"'{own}' was converted from {given} to {wanted}.")
-    return changed
+        notes.append(f"'{heading}' was converted from {given} to {wanted}.")
+    return values
 
 
-def _unit_of_time(name: str, known: pd.Series) -> str:
-    """The one that a name such as `Curing days` holds, or that the values show."""
-    named = [word for word in words(name).split() if word in ("days", "hours", "weeks", "months")]
+def _given_unit(sheet: Sheet, heading: str, column: Column) -> str:
+    """Any bracket that the model's own column lacks may be a unit, known to us or not."""
+    if unit := sheet.reading(heading).unit or sheet.units.get(heading):
+        return unit
+    is_same_bracket = plain(split_unit(heading)[1]) == plain(split_unit(column.name)[1])
+    return "" if is_same_bracket else possible_unit_in(heading)
+
+
+def _wanted_unit(column: Column, known: pd.Series) -> str:
+    """Failing a stated one, the unit that a name such as `Curing days` or the values show."""
+    if column.unit:
+        return tidy(column.unit)
+    # An earlier version took `(tonnes)` for part of the name.
+    if is_unit(bracket := unit_in(tidy(column.name))):
+        return bracket
+    named = [word for word in words(column.name).split() if word in _UNITS_OF_AGE]
     return named[0] if named else "d" if vocabulary.holds_ages(known) else ""
 
 
@@ -158,25 +186,26 @@ def _percent_factor(
     return 0.01
 
 
-def _categories(sheet: Sheet, own: str, levels: list[str]) -> pd.Series:
+def _categories(sheet: Sheet, heading: str, levels: list[str]) -> pd.Series:
     """Each label as the fitted table spells it, whatever its letter case."""
-    spellings = {level.casefold(): level for level in levels} | {level: level for level in levels}
-    cells = sheet.cells[own].tolist()
+    spellings = {tidy(level).casefold(): level for level in levels}
+    spellings |= {tidy(level): level for level in levels} | {level: level for level in levels}
+    cells = sheet.cells[heading].tolist()
     # A known level such as NA, for natural aggregate, is no gap.
     saved = {cell: as_text(cell) for cell in set(cells) if isinstance(cell, str)}
     texts = [
         saved[cell] if saved.get(cell) in levels else text
-        for cell, text in zip(cells, sheet.texts(own), strict=True)
+        for cell, text in zip(cells, sheet.texts(heading), strict=True)
     ]
     spelled = [text and spellings.get(text, spellings.get(text.casefold(), text)) for text in texts]
     return pd.Series(spelled, dtype=object)
 
 
 def _fill_empty(
-    sheet: Sheet, own: str, column: Column, rows: Matched, has_values: pd.Series
+    sheet: Sheet, heading: str, column: Column, rows: Matched, has_values: pd.Series
 ) -> None:
     """An empty cell means what it meant in the run's table, and a dash none of a dose."""
-    cells = sheet.cells[own][rows.inputs[column.name].isna() & has_values]
+    cells = sheet.cells[heading][rows.inputs[column.name].isna() & has_values]
     if column.blank is not None:
         empty = [p for p, cell in cells.items() if is_blank(cell) or says_none(cell)]
     else:
@@ -185,7 +214,7 @@ def _fill_empty(
     if empty:
         rows.inputs.loc[empty, column.name] = column.blank or 0.0
         rows.notes.append(
-            f"In '{own}', a dash or an empty cell was read as {column.blank or 0} "
+            f"In '{heading}', a dash or an empty cell was read as {column.blank or 0} "
             f"({sheet.rows_at(empty)})."
         )
 
@@ -195,21 +224,22 @@ def _check_other_columns(sheet: Sheet, fitted: Table, rows: Matched) -> None:
     spare = [name for name in sheet.names if name not in rows.headings.values()]
     unused = []
     for column in fitted.columns:
-        own = heading_of(column.name, spare) if column.role in ("unused", "input") else None
-        if own is None or column.name in (*rows.headings, *fitted.derived):
+        heading = heading_of(column.name, spare) if column.role in ("unused", "input") else None
+        if heading is None or column.name in (*rows.headings, *fitted.derived):
             continue
         if column.constant is None:
-            unused += [own] * any(sheet.texts(own))
+            if any(sheet.texts(heading)):
+                unused.append(heading)
             continue
         if isinstance(column.constant, str):
-            given = _categories(sheet, own, [column.constant])
+            given = _categories(sheet, heading, [column.constant])
             differs = given.notna() & (given != column.constant)
         else:
             known = pd.Series([column.constant], name=column.name)
-            given = pd.Series(_numbers(sheet, own, column, known, []))
+            given = pd.Series(_numbers(sheet, heading, column, known, []))
             differs = given.notna() & ~np.isclose(given, column.constant, rtol=1e-9, atol=0)
-            unread = given.index[given.isna()].intersection(list(sheet.reading(own).problems))
-            differs[unread], given = True, given.astype(object).fillna(sheet.cells[own])
+            unread = given.index[given.isna()].intersection(list(sheet.reading(heading).problems))
+            differs[unread], given = True, given.astype(object).fillna(sheet.cells[heading])
         for position, value in given[differs].items():
             doubt = (
                 f"{column.name} = {as_text(value)}, but every training row had "

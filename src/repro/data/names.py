@@ -11,13 +11,26 @@ _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _CONTROL = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_CONTROL_IN_A_NUMBER = re.compile(rf"(?<=[\d.]){_CONTROL.pattern}+(?=[\d.])")
 _CONTROL_SPACE = re.compile("[\x0b\x0c\x1c-\x1f\x85]")
 _TRAILING_BRACKET = re.compile(r"(.*?\S)\s*[(\[（]([^()\[\]（）]+)[)\]）]")
+_NESTED_BRACKET = re.compile(r"(.*?\S)\s*[(\[]([^()\[\]]+\([^()]+\))[)\]]")  # [kg/(m2 h)]
+# The brackets that cannot be a unit. Any other word may be one, as `bags` is.
+_SURELY_NO_UNIT = re.compile(
+    r"[-–—/1]?|mean|average|avg|median|std|sd|max|exp|experimental|measured|observed|actual|tested"
+    r"|test|total|input|output|optional|dimensionless|unitless|by (?:mass|weight)"
+    r"|\d+[ -]?(?:d|days?)"
+)
 
 
 def without_controls(text: str) -> str:
     """The text as any file or terminal can hold it. A control that parts words becomes a space."""
-    return _CONTROL_SPACE.sub(" ", _CONTROL.sub("", text))
+    if text.isprintable():
+        return text
+    if _CONTROL.search(text):
+        # It may stand for a lost digit, so what is left must not read as a number.
+        text = _CONTROL.sub("", _CONTROL_IN_A_NUMBER.sub("\ufffd", text))
+    return _CONTROL_SPACE.sub(" ", text)
 
 
 def tidy(text: str) -> str:
@@ -34,14 +47,15 @@ def plain(text: str) -> str:
 
 def split_unit(name: str) -> tuple[str, str]:
     """`fc (MPa)` as `fc` and `MPa`. Without a trailing bracket, the unit is empty."""
-    parts = _TRAILING_BRACKET.fullmatch(name)
+    nested = _NESTED_BRACKET.fullmatch(name)
+    parts = nested if nested and is_unit(nested[2]) else _TRAILING_BRACKET.fullmatch(name)
     return (parts[1], parts[2].strip()) if parts else (name, "")
 
 
 def label(name: str, unit: str) -> str:
     """A column's name with its unit, unless the name already shows it."""
     shown = any(f"{bracket}{unit}".casefold() in name.casefold() for bracket in "([（")
-    return f"{name} ({unit})" if unit and not shown else name
+    return without_controls(f"{name} ({unit})" if unit and not shown else name)
 
 
 def unit_in(name: str) -> str:
@@ -53,6 +67,12 @@ def unit_in(name: str) -> str:
         r"^\d|(?:^| )[^\W\d]{4,}(?: |$)|^(?:std|sd|avg|max|exp|s)$", plain(bracket)
     )
     return "" if describes else bracket
+
+
+def possible_unit_in(name: str) -> str:
+    """The same, but a bracket that only may be a unit is one: for where a miss would cost more."""
+    bracket = split_unit(name)[1]
+    return "" if _SURELY_NO_UNIT.fullmatch(plain(bracket)) else unit_in(name) or bracket
 
 
 def words(name: str) -> str:

@@ -1,102 +1,181 @@
-"""Units as engineers write them: which texts are units, and how to go from one to another."""
+"""Units as engineers write them: which texts are units, and how to go from one to another.
+
+A unit is read as words with powers. A word may have several meanings, as `ton` has. Values are
+converted only if all the meanings that fit the other unit give the same numbers.
+"""
 
 import re
 import unicodedata
-from functools import cache
+from collections import Counter
+from contextlib import suppress
+from functools import cache, lru_cache
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-_UNIT_WORD = (
-    r"[kmg]?pa|[km]?n|[kmμ]?g|[kcdmμn]?m|m?l|t|psi|ksi|psf|pcf|pcy|kips?|lbs?|lbf|kgf|oz|cwt|in|inch"
-    r"|ft|yd|cy|cum|cc|bar|k?j|k?w|k?hz|knm|nmm|s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?"
-    r"|wks?|weeks?|mo|months?|years?|yrs?|tage?|d[ií]as?|jours?|[°ºo]\s?[cf]|[°º]|deg\s?[cf]?"
-    r"|degrees?|rad|(?:wt|vol)?\.?\s?%|‰|ppm|μ?ε|percent|ratio|mol|кг|[мс]?м|[мкг]па|кн|сут|天"
-)
-_UNIT = re.compile(rf"(?:1/)?(?:{_UNIT_WORD})(?:\^?-?\d)?(?:[/·.* -](?:{_UNIT_WORD})(?:\^?-?\d)?)*")
-# Pint minds letter case and people do not, so each word is taken as this field means it.
-_MEANINGS = {
-    "day": "d|days?|tage?|d[ií]as?|jours?|сут|天",
-    "hour": "h|hrs?|hours?",
-    "week": "wks?|weeks?",
-    "month": "mo|months?",
-    "year": "y|yrs?|years?",
-    "minute": "mins?|minutes?",
-    "second": "s|secs?|seconds?",
-    "Pa": "pa",
-    "kPa": "kpa|кпа",
-    "MPa": "mpa|мпа",
-    "GPa": "gpa|гпа",
-    "N": "n",
-    "kN": "kn|кн",
-    "MN": "mn",
-    "(kN*m)": "knm",
-    "(N*mm)": "nmm",
-    "kg": "кг",
-    "m": "м",
-    "cm": "см",
-    "mm": "мм",
-    "lb": "lbs?",
-    "kip": "kips?",
-    "(m**3)": "cum",
-    "(yd**3)": "cy",
-    "(lb/yd**3)": "pcy",
-    "(lb/ft**3)": "pcf",
-    "(lbf/ft**2)": "psf",
-    "degC": "[°ºo]c|degc|c",
-    "degF": "[°ºo]f|degf|f",
-    "percent": "%|wt%|vol%",
-}
+from repro.data.unit_words import SETTLED_BY, WORDS, Word, word_at
+
+Powers = dict[Word, int]
+
+_SYMBOLS = str.maketrans("−–∕⁄⋅∙×", "--//···")
+_POWER_BEFORE = re.compile(r"(?:(sq|square)|(cu|cubic))\b\.? ?", re.IGNORECASE)
+_POWER_AFTER = re.compile(r"(?:\^|\*\*)?(-?\d)")
+_BETWEEN_WORDS = re.compile(r"\.? ?(/) ?| (per) | ?[·.*] ?|[ -]", re.IGNORECASE)
+_MOST_WORDS = 6
+_MORE_OFTEN_NAMES = ("c", "f", "y")  # `Fly ash (F)` is not in degrees
+# Metric, but stresses of the old technical system, which no table is in without saying so.
+_WEIGHTS_ON_AN_AREA = ("kg/cm2", "kg/mm2", "t/m2")
+
+
+class NotConvertible(ValueError):
+    """Its text is the cause, as a sentence for the user."""
+
+    def as_clause(self) -> str:
+        return str(self)[0].lower() + str(self)[1:].removesuffix(".")
 
 
 def is_unit(text: str) -> bool:
-    return bool(_UNIT.fullmatch(_plain(text)))
+    return _powers(text) is not None and _normal(text).casefold() not in _MORE_OFTEN_NAMES
 
 
 def is_customary(unit: str) -> bool:
     """Whether a table that names no unit may be taken to be in this one: metric, and days."""
-    return not re.search(
-        r"lb|[pk]si|kip|yd|ft|\bin\b|inch|oz|degF|week|hour|month|year|minute|kgf", _spelled(unit)
+    powers = _powers(unit)
+    if powers is None:
+        return not unit
+    return all(word.is_customary for word in powers) and powers not in map(
+        _powers, _WEIGHTS_ON_AN_AREA
     )
 
 
 def same_unit(first: str, second: str) -> bool:
     """Whether these are two spellings of one unit, such as `kg/m³` and `Kg/m^3`."""
-    by_weight_and_volume = all(word in _plain(first + second) for word in ("wt", "vol"))
-    return _spelled(first) == _spelled(second) and not by_weight_and_volume
+    if _powers(first) is None or _powers(second) is None:
+        return _unknown_spelling(first) == _unknown_spelling(second)
+    return _powers(first) == _powers(second) and not _by_weight_and_volume(first, second)
 
 
 def converted(values: np.ndarray, given: str, wanted: str) -> np.ndarray | None:
-    """The values in the unit wanted, or None if either is unknown or they measure unlike things."""
+    """The values in the unit wanted, or None where `in_unit` would give a cause."""
+    try:
+        return in_unit(values, given, wanted)
+    except NotConvertible:
+        return None
+
+
+def in_unit(values: np.ndarray, given: str, wanted: str) -> np.ndarray:
+    """The values in the unit wanted. Raises `NotConvertible` rather than guess."""
     if same_unit(given, wanted):
         return values
-    if not (is_unit(given) and is_unit(wanted)) or _spelled(given) == _spelled(wanted):
-        return None
-    registry = _registry()
-    try:
-        quantity = registry.Quantity(values, _spelled(given)).to(_spelled(wanted))
-    except Exception:  # for a text that is no unit, Pint raises errors of half a dozen kinds
-        return None
+    source, goal = _powers(given), _powers(wanted)
+    if source is None or goal is None or not (is_unit(given) or is_unit(wanted)):
+        raise NotConvertible(f"'{wanted if is_unit(given) else given}' is not a known unit.")
+    pairs = _alike(source, goal)
+    if not pairs or _by_weight_and_volume(given, wanted):
+        raise NotConvertible("They measure different things.")
+    quantity = _registry().Quantity
+    if len({f"{quantity(1.0, start).to(end).magnitude:.9g}" for start, end in pairs}) > 1:
+        text, word = next(
+            (text, word)
+            for text, powers in ((given, source), (wanted, goal))
+            for word in powers
+            if word.advice
+        )
+        raise NotConvertible(f"'{text}' can mean more than one unit: write {word.advice}.")
+    start, end = pairs[0]
     # Twelve digits, so that 672 hours are the 28 days of the training rows.
-    return np.array([float(f"{value:.12g}") for value in quantity.magnitude])
+    return np.array([float(f"{value:.12g}") for value in quantity(values, start).to(end).magnitude])
 
 
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("−", "-").split())
+def _normal(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_SYMBOLS).split())
 
 
-def _spelled(unit: str) -> str:
-    """The unit in Pint's own words."""
+def _unknown_spelling(text: str) -> tuple[str, list[str]]:
+    """Letter case is ignored, except in the m for milli, as in mS."""
+    bare = re.sub(r"[ ^]", "", _normal(text))
+    return bare.casefold(), re.findall(r"m[A-Z]", bare)
 
-    def word(found: re.Match[str]) -> str:
-        meant = (name for name, forms in _MEANINGS.items() if re.fullmatch(forms, found[0]))
-        return next(meant, found[0])
 
-    text = re.sub(r"\bMg\b", "t", unit)  # the one place where letter case decides
-    text = re.sub(r"(?<=[°º]) |(?<=deg) |(?<=wt)[. ]+|(?<=vol)[. ]+", "", _plain(text))
-    text = re.sub(r"(?<=[^\W\d])\^?(-?\d)", r"^\1", text)
-    text = re.sub(r"(?<=\w)[·. -](?=[^\W\d])", "*", text)
-    return re.sub(r"[°º]?[^\W\d]+%?|%", word, text)
+def _by_weight_and_volume(first: str, second: str) -> bool:
+    return all(word in (first + second).casefold() for word in ("wt", "vol"))
+
+
+@lru_cache(maxsize=4096)
+def _powers(unit: str) -> Powers | None:
+    """Each word with its power, or None if the text is no unit."""
+    text = re.sub(r"/ ?\(([^()/]+)\)$", r"/\1", _normal(unit)).removesuffix(".")
+    names = _parsed(text)
+    if names is None:
+        return None
+    # Mpa and mpa are megapascals, except in a viscosity.
+    if "mpa" in names and names["second"] <= 0:
+        names["MPa"] += names.pop("mpa")
+    powers: Counter[Word] = Counter()
+    for name, power in names.items():
+        neighbours, settled = SETTLED_BY.get(name, (set(), WORDS[name]))
+        powers[settled if neighbours & names.keys() else WORDS[name]] += power
+    return dict(powers)
+
+
+def _parsed(text: str) -> Counter[str] | None:
+    """All that follows a slash divides, so kg/m2 h is kg/(m2 h)."""
+    names: Counter[str] = Counter()
+    position, sign = (2, -1) if text.startswith("1/") else (0, 1)
+    for _ in range(_MOST_WORDS):
+        power = 1
+        if before := _POWER_BEFORE.match(text, position):
+            power, position = 2 if before[1] else 3, before.end()
+        if (found := word_at(text, position)) is None:
+            return None
+        name, position = found
+        if after := _POWER_AFTER.match(text, position):
+            power, position = power * int(after[1]), after.end()
+        names[name] += sign * power
+        if position == len(text):
+            return names
+        if (between := _BETWEEN_WORDS.match(text, position)) is None:
+            return None
+        position, sign = between.end(), -1 if between.lastindex else sign
+    return None
+
+
+def _alike(source: Powers, goal: Powers) -> list[tuple[str, str]]:
+    """The meanings of the two units, in pairs that measure the same thing."""
+    if _power_of("angle", source) != _power_of("angle", goal):
+        return []  # to Pint, degrees and percentages are both mere numbers
+    # A mass stands for its weight, as in kg/cm2, only where the other unit calls for a force.
+    for weighs_source, weighs_goal in ((False, False), (True, False), (False, True)):
+        pairs = product(_meanings(source, weighs_source), _meanings(goal, weighs_goal))
+        if alike := [pair for pair in pairs if _is_convertible(*pair)]:
+            return alike
+    return []
+
+
+def _power_of(kind: str, powers: Powers) -> int:
+    return sum(power for word, power in powers.items() if word.kind == kind)
+
+
+def _meanings(powers: Powers, as_weight: bool) -> list[str]:
+    """Each thing that the unit may mean, in Pint's words."""
+    factors = [
+        [f"{meaning}**{power}" for meaning in word.meanings]
+        for word, power in powers.items()
+        if power
+    ]
+    if as_weight and (masses := _power_of("mass", powers)):
+        factors.append([f"standard_gravity**{masses}"])
+    return ["*".join(choice) for choice in product(*factors)]
+
+
+def _is_convertible(start: str, end: str) -> bool:
+    from pint import PintError
+
+    with suppress(PintError):
+        _registry().Quantity(1.0, start).to(end)
+        return True
+    return False
 
 
 @cache

@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from repro.data.names import plain, tidy
-from repro.data.reading.grids import Cell, Percent
-from repro.data.units import converted, is_unit, same_unit
+from repro.data.reading.grids import UNSAVED, Cell, Percent
+from repro.data.units import NotConvertible, in_unit, is_unit, same_unit
 
+WHY_UNSAVED = "a formula has no saved value (open the workbook in Excel and save it)"
 _MISSING = re.compile(r"[-‐‑–—―_.?/]*|#?n[./]?a\.?|n[./][dr]\.?|nan|null|missing|<na>")
 _DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])(\d\d?|[a-z]{3})\3(\d\d){1,2})([ t].*)?")
 _SPREADSHEET_ERROR = re.compile(r"#[^\W\d][\w/]+[!?]|#{3,}")
@@ -147,7 +148,8 @@ def read_numbers(cells: Sequence[Cell], unit: str, table: Spelling, mark: str | 
     _read_suffixes(numbers, scan.suffixes, unit, cells)
     gaps = np.flatnonzero(np.isnan(numbers.values)).tolist()
     reasons = {cell: _why_not_a_number(cell) for cell in {cells[position] for position in gaps}}
-    numbers.problems = {position: why for position in gaps if (why := reasons[cells[position]])}
+    unread = {position: why for position in gaps if (why := reasons[cells[position]])}
+    numbers.problems = unread | numbers.problems
     return numbers
 
 
@@ -174,7 +176,7 @@ def _scan(cells: Sequence[Cell]) -> _Scan:
             if not math.isnan(value := _float(digits)):
                 scan.values[position], texts[position] = value, digits
                 scan.suffixes |= {position: suffix} if suffix else {}
-                scan.with_scatter += [position] * has_scatter
+                scan.with_scatter += [position] if has_scatter else []
     for mark in _MARKS:
         could_be_thousands = _DOUBTFUL[mark].fullmatch
         for position in [position for position, text in enumerate(texts) if mark in text]:
@@ -267,19 +269,27 @@ def _read_suffixes(
     is_usual = commonest == "%" or len(suffixes) > len(bare)
     numbers.unit = unit if is_unit(unit) else commonest if is_usual else ""
     for suffix in dict.fromkeys(suffixes.values()):
-        positions = [position for position, own in suffixes.items() if own == suffix]
-        values = converted(numbers.values[positions], suffix, numbers.unit)
-        numbers.values[positions] = np.nan if values is None else values
-        if values is not None and same_unit(suffix, numbers.unit):
+        positions = [position for position, written in suffixes.items() if written == suffix]
+        try:
+            numbers.values[positions] = in_unit(numbers.values[positions], suffix, numbers.unit)
+        except NotConvertible as cause:
+            numbers.values[positions] = np.nan
+            if numbers.unit:
+                why = f"cannot be converted to {numbers.unit} ({cause.as_clause()})"
+                numbers.problems |= {p: f"'{as_text(cells[p])}' {why}" for p in positions}
+            continue
+        if same_unit(suffix, numbers.unit):
             remark = f"'{numbers.unit}' after a number was read as its unit"
             numbers.remarks[remark] = sorted(numbers.remarks.get(remark, []) + positions)
-        elif values is not None:
+        else:
             numbers.remarks[f"{suffix} was converted to {numbers.unit}"] = positions
 
 
 def _why_not_a_number(cell: Cell) -> str | None:
     if is_missing(cell):
         return None
+    if cell == UNSAVED:
+        return WHY_UNSAVED
     text = as_text(cell)
     shown = text if len(text) <= 30 else text[:29] + "…"
     if abs(_float(text)) >= _OVERLOAD:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import chardet
 
+from repro.data.names import without_controls
 from repro.data.reading import grids
 from repro.data.reading.grids import Grid
 from repro.data.reading.workbooks import workbook_grids
@@ -29,23 +30,24 @@ _CHARACTERS_SNIFFED = 20_000
 
 def read_grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid]:
     """The file's non-empty sheets, or only the one named."""
+    file = without_controls(path.name)
     try:
         if path.stat().st_size > grids.MAX_MEGABYTES * 2**20:
-            raise InputError(f"{path.name} is larger than the limit of {grids.MAX_MEGABYTES} MB.")
+            raise InputError(f"{file} is larger than the limit of {grids.MAX_MEGABYTES} MB.")
         content = path.read_bytes()
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        raise InputError(f"Cannot read {without_controls(str(path))}: {error.strerror}.") from error
     if not content:
         found = []
     elif content.startswith(_WORKBOOK_SIGNATURES) or path.suffix.lower() in (".xlsx", ".ods"):
-        found = workbook_grids(path.name, content, sheet)
+        found = workbook_grids(file, content, sheet)
     else:
-        found = [_text_grid(path.name, content, encoding)]
+        found = [_text_grid(file, content, encoding)]
         if sheet is not None:
-            found[0].notes.append(f"{path.name} is text and has no sheets: '{sheet}' was ignored.")
+            found[0].notes.append(f"{file} is text and has no sheets: '{sheet}' was ignored.")
     if filled := [grid for grid in found if grid.rows]:
         return filled
-    raise InputError(f"{found[0].source if len(found) == 1 else path.name} is empty.")
+    raise InputError(f"{found[0].source if len(found) == 1 else file} is empty.")
 
 
 def _text_grid(file: str, content: bytes, encoding: str | None) -> Grid:
@@ -58,7 +60,8 @@ def _text_grid(file: str, content: bytes, encoding: str | None) -> Grid:
     except clevercsv.Error as error:
         raise InputError(f"{file} is corrupt: {error}.") from error
     grid.delimiter = (dialect and dialect.delimiter) or ","  # one column has none
-    reader = csv.reader(io.StringIO(text), delimiter=grid.delimiter, skipinitialspace=True)
+    lines = io.StringIO(without_controls(text))
+    reader = csv.reader(lines, delimiter=grid.delimiter, skipinitialspace=True)
     number = lines_read = 0
     try:
         for number, row in enumerate(reader, 1):

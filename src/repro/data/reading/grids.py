@@ -9,6 +9,7 @@ MAX_ROWS = 100_000
 MAX_COLUMNS = 500
 MAX_MEGABYTES = 100
 ROOM_FOR_HEADINGS = 1_000  # rows above and below the data, which the limit does not count
+UNSAVED = "#UNSAVED!"  # stands for a formula with no saved value, and is read as #REF! would be
 
 Cell = Any  # text, a number, a percentage, a truth value or a date; an empty cell is ""
 Place = tuple[int, int]  # row and column, from 0
@@ -47,6 +48,12 @@ def is_blank(cell: Cell) -> bool:
 def column_letter(index: int) -> str:
     before, last = divmod(index, 26)
     return (column_letter(before - 1) if before else "") + chr(ord("A") + last)
+
+
+def place_of(letters: bytes, digits: bytes) -> Place:
+    """From an address such as B12, in its two parts."""
+    column = sum((letter - ord("A") + 1) * 26**k for k, letter in enumerate(reversed(letters)))
+    return int(digits) - 1, column - 1
 
 
 def trimmed(row: list[Cell]) -> list[Cell]:

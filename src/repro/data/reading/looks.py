@@ -12,7 +12,8 @@ from zipfile import ZipFile
 import numpy as np
 
 from repro.data.reading import grids
-from repro.data.reading.grids import Place, Span
+from repro.data.reading.formulas import unsaved_formulas
+from repro.data.reading.grids import Place, Span, place_of
 from repro.errors import InputError
 
 _BUILT_IN_PERCENT = {"9": "0%", "10": "0.00%"}
@@ -32,6 +33,7 @@ class Looks:
     hidden: set[int] = field(default_factory=set)  # by the sheet's own row number
     strays: list[str] = field(default_factory=list)  # such as XFD3000
     merged: list[Span] | None = None  # None where calamine reads them itself
+    unsaved: list[Place] = field(default_factory=list)  # formulas with no value
 
 
 def with_looks(file: str, content: bytes, titles: list[str]) -> tuple[bytes, dict[str, Looks]]:
@@ -49,11 +51,12 @@ def with_looks(file: str, content: bytes, titles: list[str]) -> tuple[bytes, dic
         xml = archive.read(parts[title])
         strays = _strays(f"{file}, sheet '{title}'", xml)
         if strays:
-            cleared[parts[title]] = _without(xml, strays)
+            xml = cleared[parts[title]] = _without(xml, strays)
         looks[title] = Looks(
             _styled(xml, styles),
             set(map(int, _HIDDEN_ROW.findall(xml))) if b"hidden=" in xml else set(),
             [(cell[1] + cell[2]).decode() for cell in strays],
+            unsaved=unsaved_formulas(xml, archive.read("xl/workbook.xml")),
         )
     return _replaced(archive, cleared) if cleared else content, looks
 
@@ -79,8 +82,8 @@ def _percent_styles(archive: ZipFile) -> list[int]:
         return []
     styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
     formats = _BUILT_IN_PERCENT | {
-        own.get("numFmtId", ""): own.get("formatCode", "")
-        for own in styles.iterfind("{*}numFmts/{*}numFmt")
+        entry.get("numFmtId", ""): entry.get("formatCode", "")
+        for entry in styles.iterfind("{*}numFmts/{*}numFmt")
     }
     return [
         index
@@ -94,18 +97,13 @@ def _styled(xml: bytes, styles: list[int]) -> list[Place]:
         return []
     numbers = "|".join(map(str, styles)).encode()
     cells = re.findall(rb'c\s(?=[^>]*\bs="(?:%b)")[^>]*?\br="([A-Z]+)(\d+)"' % numbers, xml)
-    return [_place(*cell) for cell in cells]
-
-
-def _place(letters: bytes, digits: bytes) -> Place:
-    column = sum((letter - ord("A") + 1) * 26**k for k, letter in enumerate(reversed(letters)))
-    return int(digits) - 1, column - 1
+    return [place_of(*cell) for cell in cells]
 
 
 def _strays(source: str, xml: bytes) -> list[re.Match[bytes]]:
     """The cells beyond a wide gap from the bulk, where they would make the sheet vast or wide."""
     letters = set(re.findall(rb' r="([A-Z]{2,3})\d', xml)) | {b"Z"}
-    width = max(_place(own, b"1")[1] for own in letters) + 1
+    width = max(place_of(column, b"1")[1] for column in letters) + 1
     last_row = re.match(rb' r="[A-Z]*(\d+)', xml[xml.rfind(b' r="') :])
     height = int(last_row[1]) if last_row else 0
     is_dense = width * height <= max(_MOST_CELLS_SPANNED, 5 * xml.count(b"v>"))
@@ -114,7 +112,7 @@ def _strays(source: str, xml: bytes) -> list[re.Match[bytes]]:
     cells = list(_FILLED_CELL.finditer(xml))
     if not cells:
         return []
-    places = np.array([_place(cell[1], cell[2]) for cell in cells])
+    places = np.array([place_of(cell[1], cell[2]) for cell in cells])
     near = _with_the_bulk(places[:, 0], _FAR[0]) & _with_the_bulk(places[:, 1], _FAR[1])
     if np.prod(np.ptp(places[near], axis=0) + 1) > max(20 * _MOST_CELLS_SPANNED, 10 * len(cells)):
         raise InputError(f"{source} has cells scattered too widely to hold one table.")
@@ -122,8 +120,8 @@ def _strays(source: str, xml: bytes) -> list[re.Match[bytes]]:
 
 
 def _with_the_bulk(positions: np.ndarray, gap: int) -> np.ndarray:
-    used, own = np.unique(positions, return_inverse=True)
-    cluster = np.append(0, np.cumsum(np.diff(used) > gap))[own]
+    used, index = np.unique(positions, return_inverse=True)
+    cluster = np.append(0, np.cumsum(np.diff(used) > gap))[index]
     return cluster == np.bincount(cluster).argmax()
 
 
@@ -149,7 +147,7 @@ def _xls(content: bytes, titles: list[str]) -> dict[str, Looks]:
         )
     except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
         raise OSError(error) from error
-    formats = {key: own.format_str or "" for key, own in book.format_map.items()}
+    formats = {key: entry.format_str or "" for key, entry in book.format_map.items()}
     percent = [_multiplies_by_100(formats.get(style.format_key, "")) for style in book.xf_list]
     return {
         sheet.name: Looks(
@@ -171,19 +169,21 @@ def _ods(archive: ZipFile) -> dict[str, Looks]:
 
     looks = {}
     for table in ElementTree.fromstring(archive.read("content.xml")).iter(f"{_ODS_TABLE}table"):
-        own, merged, top = Looks(), [], 0
+        found, merged, top = Looks(), [], 0
         for row in table.iter(f"{_ODS_TABLE}table-row"):
             rows, left = range(top, top + count(row, "rows-repeated")), 0
             for cell in row:
                 columns = range(left, left + count(cell, "columns-repeated"))
                 if cell.get(_ODS_TYPE) == "percentage":
-                    own.percent += [(r, column) for r in rows for column in columns]
+                    found.percent += [(r, column) for r in rows for column in columns]
+                if cell.get(f"{_ODS_TABLE}formula") and not cell.get(_ODS_TYPE) and not len(cell):
+                    found.unsaved += [(r, column) for r in rows for column in columns]
                 if (height := count(cell, "rows-spanned")) > 1:
                     merged += [((top, column), (top + height - 1, column)) for column in columns]
                 left = columns.stop
             if row.get(f"{_ODS_TABLE}visibility", "visible") != "visible":
-                own.hidden |= {r + 1 for r in rows[: grids.MAX_ROWS]}
+                found.hidden |= {r + 1 for r in rows[: grids.MAX_ROWS]}
             top = rows.stop
-        own.merged = merged
-        looks[table.attrib[f"{_ODS_TABLE}name"]] = own
+        found.merged = merged
+        looks[table.attrib[f"{_ODS_TABLE}name"]] = found
     return looks

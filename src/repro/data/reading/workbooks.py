@@ -16,13 +16,15 @@ from python_calamine import (
     SheetTypeEnum,
 )
 
-from repro.data.names import match
+from repro.data.names import match, without_controls
 from repro.data.reading import grids
-from repro.data.reading.grids import Grid, Percent, is_blank
+from repro.data.reading.cells import WHY_UNSAVED
+from repro.data.reading.grids import UNSAVED, Cell, Grid, Percent, Place, column_letter, is_blank
 from repro.data.reading.looks import Looks, with_looks
 from repro.errors import InputError, unknown
 
 _ROWS_OF_A_SHEET_TOO_LARGE = 200
+_CELLS_NAMED = 5
 
 
 def workbook_grids(file: str, content: bytes, sheet: str | None) -> list[Grid]:
@@ -31,14 +33,14 @@ def workbook_grids(file: str, content: bytes, sheet: str | None) -> list[Grid]:
         titles = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         if sheet is not None:
             if (title := match(str(sheet), titles)) is None:
-                raise unknown("sheet", sheet, titles)
+                raise unknown("sheet", sheet, map(without_controls, titles))
             titles = [title]
         readable, looks = with_looks(file, content, titles)
         if readable is not content:
             book = CalamineWorkbook.from_filelike(io.BytesIO(readable))
         return [
             _grid(
-                f"{file}, sheet '{title}'",
+                f"{file}, sheet '{without_controls(title)}'",
                 book.get_sheet_by_name(title, load_merged_cells=looks[title].merged is None),
                 looks[title],
             )
@@ -53,11 +55,10 @@ def workbook_grids(file: str, content: bytes, sheet: str | None) -> list[Grid]:
 
 
 def _grid(source: str, sheet: CalamineSheet, looks: Looks) -> Grid:
-    grid = Grid(source, {}, sheet=sheet.name, hidden=looks.hidden)
+    grid = Grid(source, {}, sheet=without_controls(sheet.name), hidden=looks.hidden)
     grid.merged = sheet.merged_cell_ranges if looks.merged is None else looks.merged
     if looks.strays:
-        more = f" and {len(looks.strays) - 5:,} more" * (len(looks.strays) > 5)
-        grid.notes.append(f"Far from the table, and not read: {', '.join(looks.strays[:5])}{more}.")
+        grid.notes.append(f"Far from the table, and not read: {_some(looks.strays)}.")
     grid.too_large = (
         sheet.height > grids.MAX_ROWS + grids.ROOM_FOR_HEADINGS
         or sheet.width > 2 * grids.MAX_COLUMNS
@@ -70,10 +71,35 @@ def _grid(source: str, sheet: CalamineSheet, looks: Looks) -> Grid:
     rows = ((n, row) for n, row in enumerate(every, 1) if row.count("") < len(row))
     for number, row in islice(rows, _ROWS_OF_A_SHEET_TOO_LARGE if grid.too_large else None):
         if not all(map(is_blank, row)):
-            cells = [cell.value if type(cell) is CellError else cell for cell in grids.trimmed(row)]
-            grid.rows[number] = margin + cells
+            grid.rows[number] = margin + list(map(_cell, grids.trimmed(row)))
+    if looks.unsaved and not grid.too_large:
+        _mark_unsaved(grid, looks.unsaved)
     for index, column in looks.percent:
         cells = grid.rows.get(index + 1, [])
         if column < len(cells) and type(cells[column]) in (int, float):
             cells[column] = Percent(f"{100 * cells[column]:.13g}")
     return grid
+
+
+def _cell(saved: Any) -> Cell:
+    if type(saved) is CellError:
+        return saved.value
+    return without_controls(saved) if isinstance(saved, str) else saved
+
+
+def _mark_unsaved(grid: Grid, places: list[Place]) -> None:
+    for index, column in places:
+        cells = grid.rows.setdefault(index + 1, [])
+        cells += [""] * (column + 1 - len(cells))
+        cells[column] = UNSAVED
+    grid.rows = dict(sorted(grid.rows.items()))
+    addresses = [f"{column_letter(column)}{index + 1}" for index, column in sorted(places)]
+    grid.notes.append(
+        f"Unknown: {_some(addresses)}. In each, {WHY_UNSAVED}. In LibreOffice, press "
+        "Ctrl+Shift+F9 before you save."
+    )
+
+
+def _some(addresses: list[str]) -> str:
+    named, others = ", ".join(addresses[:_CELLS_NAMED]), len(addresses) - _CELLS_NAMED
+    return f"{named} and {others:,} more" if others > 0 else named

@@ -105,7 +105,11 @@ def _find_constants(roles: Roles, named: Sequence[str]) -> None:
     for name, column in roles.undecided().items():
         distinct = column.nunique()
         if name in named and not distinct:
-            raise InputError(f"The input '{name}' has no usable value in {roles.sheet.source}.")
+            problems = roles.sheet.reading(name).problems.values()
+            cause = f": {next(iter(problems))}" if problems else ""
+            raise InputError(
+                f"The input '{name}' has no usable value in {roles.sheet.source}{cause}."
+            )
         if name not in named and distinct < 2:
             why = CONSTANT if column.notna().all() else f"{CONSTANT} where it is filled in"
             roles.decided[name] = ("unused", why if distinct else _why_empty(roles.sheet, name))
@@ -131,7 +135,7 @@ def _choose_inputs(roles: Roles, grouped_by: Collection[str], missing: str) -> N
         roles.results = measured
     else:
         roles.decide("result", measured)
-    roles.decide("unused", gaps.sparse_columns(roles.undecided(), missing == "impute"))
+    roles.decide("unused", gaps.sparse_columns(roles.sheet, roles.undecided(), missing == "impute"))
     roles.inputs = list(roles.undecided())
     if not roles.inputs:
         others = {n: why for n, (role, why) in roles.decided.items() if role != "target"}

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from repro.data.names import words
-from repro.data.reading.cells import as_text, says_none
-from repro.data.reading.grids import Cell, is_blank
+from repro.data.reading.cells import WHY_UNSAVED, as_text, says_none
+from repro.data.reading.grids import UNSAVED, Cell, is_blank
 from repro.data.reading.sheet import Sheet
 from repro.data.roles import vocabulary
 
@@ -77,14 +77,16 @@ def nothing_added(
         if len(unknown) and unknown.min() <= 0.1 * gaps[name].sum():
             content = unknown.idxmin()
             positions = gaps.index[gaps[name] & absent[content]]
-            why = f"'{content}' is 0 there"
-            found[name] = Filling(_none_in(columns[name]) if is_text else 0.0, positions, why)
+            positions = positions.difference(_where(marks[name], lambda cell: cell == UNSAVED))
+            if len(positions):
+                value = _none_in(columns[name]) if is_text else 0.0
+                found[name] = Filling(value, positions, f"'{content}' is 0 there")
         elif is_text and len(empty[name]) and _is_type_of_addition(name):
             found[name] = Filling(_none_in(columns[name]), empty[name], "it names an addition")
     return found
 
 
-def sparse_columns(columns: pd.DataFrame, impute: bool) -> dict[str, str]:
+def sparse_columns(sheet: Sheet, columns: pd.DataFrame, impute: bool) -> dict[str, str]:
     """The columns whose gaps would cost too many rows, or leave too much to be made up."""
     gaps = columns.isna()
     limit = _MOST_GAPS_TO_IMPUTE if impute else _MOST_ROWS_FOR_ONE_COLUMN
@@ -93,7 +95,11 @@ def sparse_columns(columns: pd.DataFrame, impute: bool) -> dict[str, str]:
     while not impute and rest.any(axis=1).mean() > _MOST_ROWS_FOR_ALL_COLUMNS:
         sparse.append(rest.sum().idxmax())
         rest = rest.drop(columns=sparse[-1])
-    return {name: f"no usable value in {gaps[name].sum()} of {len(gaps)} rows" for name in sparse}
+    reasons = {}
+    for name in sparse:
+        cause = f": {WHY_UNSAVED}" if (sheet.cells[name] == UNSAVED).any() else ""
+        reasons[name] = f"no usable value in {gaps[name].sum()} of {len(gaps)} rows{cause}"
+    return reasons
 
 
 def _is_type_of_addition(name: str) -> bool:

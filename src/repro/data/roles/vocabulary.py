@@ -34,6 +34,9 @@ _PROPERTY = re.compile(
     r"strength|modulus|densit|gravity|absorp|size|length|diam|aspect|fineness|blaine|surface|shape"
     r"|grade|class|unit weight|moisture|temp|\b(?:type|kind|air|dia|ph|loi|sg)\b|密度|强度"
 )
+_SHARE_OR_AMOUNT = re.compile(
+    r"%|percent|ratio|^(?:kgs?|g|m?l|lbs?|oz|t)\b|fl\.? ?oz|gal|\bton|gram|lit[er]|pound|ounce"
+)
 _PER_VOLUME = re.compile(r"(?:kg|g|l|lbs?) ?/ ?(?:m\^?3|l|cy|yd\^?3|cum)")
 
 
@@ -90,5 +93,5 @@ def is_surely_added(name: str) -> bool:
 
 def may_be_an_amount(name: str, unit: str) -> bool:
     """False for an age, a length or a stress."""
-    is_share_or_mass = re.search(r"%|percent|ratio|^(?:k?g|m?l|lbs?|oz|t)\b", plain(unit))
+    is_share_or_mass = _SHARE_OR_AMOUNT.search(plain(unit))
     return not is_age(name, unit) and bool(is_share_or_mass or not is_unit(unit))

@@ -3,6 +3,7 @@
 import textwrap
 import unicodedata
 
+from repro.data.names import without_controls
 from repro.report.exhibits import Tabular
 from repro.report.numbers import cells, is_numeric
 
@@ -44,7 +45,8 @@ _ACCENTS = {
 
 
 def escape(text: str) -> str:
-    return "".join(map(_character, " ".join(text.split()))).replace("---", "-{}-{}-")
+    line = " ".join(without_controls(text).split())
+    return "".join(map(_character, line)).replace("---", "-{}-{}-")
 
 
 def _character(char: str) -> str:

@@ -4,6 +4,7 @@ import base64
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from repro.data.names import without_controls
 from repro.report.document import Document
 
 
@@ -17,4 +18,4 @@ def page(document: Document) -> str:
     )
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
     environment.filters["kind"] = lambda block: type(block).__name__
-    return environment.get_template("report.html").render(vars(document))
+    return without_controls(environment.get_template("report.html").render(vars(document)))

@@ -12,20 +12,20 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Inches, Pt, RGBColor
 
+from repro.data.names import without_controls
 from repro.report.document import Document, Grid, Headline, Numbered, Picture, Text
 
 _PAGE, _MARGIN = (Cm(21), Cm(29.7)), Cm(1.35)  # A4, with room for a figure of 7.2 inches
 _TWIPS_A_POINT, _PADDING = 20, 8  # a cell's, in points
 _SIZES, _PROSE = (9, 8, 7), 11  # in points; the ems above which a column of text may wrap
 _NARROW, _WIDE, _SQUARE = map(re.compile, ("[ .,:;()/il-]", "[A-Zmw%±]", "[\u2e80-\uffff]"))
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def word(document: Document) -> bytes:
     file = _blank(document.title)
-    file.add_heading(_clean(document.title), 0)
-    file.add_paragraph(_clean(document.subtitle))
-    file.add_paragraph().add_run(_clean(document.notice)).bold = document.is_synthetic
+    file.add_heading(without_controls(document.title), 0)
+    file.add_paragraph(without_controls(document.subtitle))
+    file.add_paragraph().add_run(without_controls(document.notice)).bold = document.is_synthetic
     for name, blocks in document.sections.items():
         for place, block in enumerate(blocks):
             is_wide = isinstance(block, Numbered) and _needs_landscape(block.content)
@@ -43,13 +43,9 @@ def word(document: Document) -> bytes:
     return content.getvalue()
 
 
-def _clean(text: str) -> str:
-    return _NOT_IN_XML.sub("", text)
-
-
 def _blank(title: str) -> Any:
     file = new_file()
-    file.core_properties.title = _clean(title)[:255]
+    file.core_properties.title = without_controls(title)[:255]
     file.core_properties.author = file.core_properties.comments = ""
     sizes = {"Normal": 11, "Title": 17, "Heading 1": 13, "Caption": 9.5}
     for name, size in sizes.items():
@@ -79,8 +75,8 @@ def _text(file: Any, block: Text) -> None:
     paragraph = file.add_paragraph(style="List Bullet" if block.kind == "item" else None)
     paragraph.paragraph_format.space_before = Pt(4)
     if block.lead:
-        paragraph.add_run(_clean(f"{block.lead} ")).bold = True
-    font = paragraph.add_run(_clean(block.text)).font
+        paragraph.add_run(without_controls(f"{block.lead} ")).bold = True
+    font = paragraph.add_run(without_controls(block.text)).font
     if block.kind in ("small", "code"):
         font.size, font.name = Pt(9), "Consolas" if block.kind == "code" else None
 
@@ -96,7 +92,7 @@ def _exhibit(file: Any, block: Numbered) -> None:
             picture.width, picture.height = int(share * picture.width), int(share * picture.height)
     caption = file.add_paragraph(style="Caption")
     _number(caption, block.label)
-    caption.add_run(_clean(f" {block.caption}"))
+    caption.add_run(without_controls(f" {block.caption}"))
     if isinstance(grid := block.content, Grid) and grid.rows:
         caption.paragraph_format.keep_with_next = True
         if _width(grid, _SIZES[-1]) > _room(landscape=True):
@@ -110,7 +106,7 @@ def _exhibit(file: Any, block: Numbered) -> None:
 def _number(caption: Any, label: str) -> None:
     """A field, so that Word can refer to it and list it."""
     parts = re.fullmatch(r"((Table|Figure) (A?))(\d+)", label)
-    caption.add_run(parts[1] if parts else _clean(label)).bold = True
+    caption.add_run(parts[1] if parts else without_controls(label)).bold = True
     if parts:
         field = f"SEQ {parts[2]}{parts[3]} \\r {parts[4]}"
         run = f"<w:r><w:rPr><w:b/></w:rPr><w:t>{parts[4]}</w:t></w:r>"
@@ -179,7 +175,7 @@ def _table(grid: Grid) -> str:
             + "".join(
                 f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{under}</w:tcPr><w:p><w:pPr>'
                 f'{"<w:keepNext/>" * keeps}{spacing}<w:jc w:val="{side}"/>'
-                f"{font}</w:pPr><w:r>{font}<w:t>{escape(_clean(cell))}</w:t></w:r></w:p></w:tc>"
+                f"{font}</w:pPr><w:r>{font}<w:t>{escape(without_controls(cell))}</w:t></w:r></w:p></w:tc>"
                 for cell, width, side in zip(cells, widths, flush, strict=True)
             )
             + "</w:tr>"
