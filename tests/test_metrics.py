@@ -7,12 +7,13 @@ from repro.metrics import METRICS, Sample
 
 # Errors -2, 2, -3, 12, -5: their sum is 4, their squares sum to 186, and Σ(o − ō)² is 1000.
 OBSERVED, PREDICTED = np.array([10.0, 20, 30, 40, 50]), np.array([12.0, 18, 33, 28, 55])
-R2 = 960**2 / (1000 * 1102.8)
+R2, CC2 = 0.814, 960**2 / (1000 * 1102.8)
 SD_ABS = np.sqrt((186 - 24**2 / 5) / 4)
 RATIOS = [10 / 12, 20 / 18, 30 / 33, 40 / 28, 50 / 55]
 WORKED = {
     "R2": R2,
-    "CC": np.sqrt(R2),
+    "CC": np.sqrt(CC2),
+    "CC2": CC2,
     "AdjR2": 1 - (1 - R2) * 4 / 2,
     "NS": 0.814,
     "NE": 0.814,
@@ -62,6 +63,7 @@ def test_agrees_with_scipy_and_scikit_learn(seed):
     predicted = 0.9 * observed + rng.normal(2, 4, 40)
     expected = {
         "CC": stats.pearsonr(observed, predicted)[0],
+        "R2": sk.r2_score(observed, predicted),
         "NS": sk.r2_score(observed, predicted),
         "VAF": 100 * sk.explained_variance_score(observed, predicted),
         "RMSE": sk.root_mean_squared_error(observed, predicted),
@@ -79,7 +81,7 @@ def test_a_far_relative_error_is_an_outlier():
     assert Sample(np.full(6, 10.0), predicted, 1).score("outliers_RE") == 1
 
 
-@pytest.mark.parametrize("name", ["R2", "CC", "AdjR2", "PFI"])
+@pytest.mark.parametrize("name", ["CC2", "CC"])
 def test_a_constant_prediction_has_no_correlation(name):
     nearly_constant = 0.1 + np.array([0, 1, 0, 1, 0]) * 2e-17
     assert np.isnan(Sample(OBSERVED, nearly_constant, 1).score(name))

@@ -1,3 +1,3 @@
 # Seven indices of a target scaled to [0, 1]
-names: [AdjR2, NS, PFI, R2, RMSE, RSR, VAF]
+names: [AdjR2, NS, PFI, CC2, RMSE, RSR, VAF]
 scale: normalised

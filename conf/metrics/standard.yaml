@@ -1,3 +1,3 @@
-# Efficiency, errors in the target's units, and squared correlation
-names: [NS, RMSE, MAE, MAPE, R2]
+# R2, errors in the target's units, and squared correlation
+names: [NS, RMSE, MAE, MAPE, CC2]
 scale: original

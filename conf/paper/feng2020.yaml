@@ -12,7 +12,7 @@ model:
 models:
   AdaBoost: {family: ada}
 seeds: 20
-metrics: {names: [NS, RMSE, MAPE, MAE]}
+metrics: {names: [NS, RMSE, MAPE, MAE], r2: determination}
 analyses: [scatter]
 
 settings:

@@ -22,6 +22,7 @@ models:
   ELM: {model: {hidden: [5, 10, 15, 20, 25, 30, 35, 40]}}
 seeds: 20
 metrics:
+  r2: squared correlation
   names: [MAE, RMSE, MAPE, CC, R2, U95, NE, WI, a20, erMax]
   scale: original
 analyses:

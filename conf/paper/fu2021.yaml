@@ -22,7 +22,7 @@ models:
     family: gbrt
     model: {trees: 200, shrinkage: 0.05, depth: 2, leaves: 5, leaf: 1, random_state: 0}
 seeds: 20
-metrics: {names: [NS, RMSE, MAE]}
+metrics: {names: [NS, RMSE, MAE], r2: determination}
 analyses: [statistics, scatter]
 
 items:

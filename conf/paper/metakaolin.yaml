@@ -26,7 +26,7 @@ models:
   KNN: {model: {neighbours: 5}}
   LSTM: {model: {activation: sigmoid, epochs: 500}}
 seeds: 10
-metrics: normalised
+metrics: {names: [AdjR2, NS, PFI, R2, RMSE, RSR, VAF], scale: normalised, r2: squared correlation}
 analyses:
   [statistics, histograms, correlation, cosine, convergence, timing, top_three, scatter, taylor,
    accuracy, uncertainty, monotonicity]

@@ -20,7 +20,7 @@ split: {kind: holdout, test_share: 0.15, validation_share: 0.15}
 model:
   ann: {alpha: 0, refinements: 1000, early_stopping: true}
 seeds: 30
-metrics: {names: [CC, R2, MSE, RMSE], subsets: [train, test, total]}
+metrics: {names: [CC, R2, MSE, RMSE], subsets: [train, test, total], r2: squared correlation}
 analyses: [scatter]
 
 items:

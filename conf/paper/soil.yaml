@@ -21,6 +21,7 @@ models:
   ELM-BBO: {optimizer: {elite_share: 0.5, mutation_rate: 0.001}}
 seeds: 10
 metrics:
+  r2: squared correlation
   names: [AdjR2, R2, PI, VAF, WI, RMSE, MAE, MAPE, MBE, WMAPE]
   scale: normalised
   subsets: [train, test, total]

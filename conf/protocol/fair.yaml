@@ -5,6 +5,6 @@ keeps_groups: true  # one mix stays on one side of a split
 equal_evaluations: true  # population x iterations, for every optimizer of a model
 fair_settings: true  # each family's own, such as a ridge term and a search on validation rows
 controls: [AUTO, MLR, GP, GB, MEAN]  # besides each hybrid's untuned and randomly searched forms
-plain_scores: true  # lead with NS and RMSE, in the target's own units
+plain_scores: true  # lead with the coefficient of determination and RMSE, in the target's own units
 tests_differences: true
 judges_values: false  # a printed value belongs to the paper's own method

@@ -3,11 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 Z_95 = 1.96
 _ROUNDING = 1e-12
+
+# Libraries mean the first by R2, and many papers the second. Each has a name that never changes.
+R2Meaning = Literal["determination", "squared correlation"]
+R2_STANDS_FOR = {"determination": "NS", "squared correlation": "CC2"}
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,7 @@ class Sample:
     predicted: np.ndarray
     inputs: int
     skip_zeros: bool = False  # leave rows observed as 0 out of relative errors
+    r2: R2Meaning = "determination"
     # Each fold predicted one value. A fold's mean falls as its test rows rise, so pooled they
     # correlate with the observations, at -1 for leave-one-out, and would get the best R2.
     constant_by_fold: bool = False
@@ -101,10 +107,14 @@ def _correlation(s: Sample) -> float:
     return np.clip(covariance / np.sqrt(s.variance * s.predicted.var()), -1, 1)
 
 
+def _r2(s: Sample) -> float:
+    return METRICS[R2_STANDS_FOR[s.r2]].formula(s)
+
+
 def _adjusted_r2(s: Sample) -> float:
     n = len(s.observed)
     freedom = n - s.inputs - 1
-    return 1 - (1 - _correlation(s) ** 2) * (n - 1) / freedom if freedom > 0 else np.nan
+    return 1 - (1 - _r2(s)) * (n - 1) / freedom if freedom > 0 else np.nan
 
 
 def _bias(s: Sample) -> float:
@@ -150,12 +160,13 @@ def _u95_terms(s: Sample) -> float:
 
 
 METRICS: dict[str, Metric] = {
-    "R2": Metric(lambda s: _correlation(s) ** 2, "squared Pearson correlation; blind to bias", 1),
+    "R2": Metric(_r2, "NS, unless a paper means CC2 by it", 1),
     "CC": Metric(_correlation, "Pearson correlation", 1),
+    "CC2": Metric(lambda s: _correlation(s) ** 2, "squared Pearson correlation; blind to bias", 1),
     "AdjR2": Metric(_adjusted_r2, "1 − (1 − R2)(n − 1)/(n − p − 1), for p inputs", 1),
     "NS": Metric(
         lambda s: 1 - _mse(s) / s.variance,
-        "Nash-Sutcliffe efficiency, the coefficient of determination: 1 − Σe²/Σ(o − ō)²",
+        "coefficient of determination, or Nash-Sutcliffe efficiency: 1 − Σe²/Σ(o − ō)²",
         1,
     ),
     "VAF": Metric(_vaf, "variance accounted for: 100(1 − var e/var o)", 100, unit="%"),
@@ -210,12 +221,23 @@ METRICS: dict[str, Metric] = {
 METRICS |= {"NE": METRICS["NS"], "PI": METRICS["PFI"], "mean_abs_RE": METRICS["MAPE"]}
 _RESTATED = (
     dict.fromkeys(("MSE", "NS", "NE", "RSR"), "RMSE")
-    | dict.fromkeys(("CC", "AdjR2"), "R2")
+    | {"CC": "CC2"}
     | {"MARE": "MAPE", "U95_as_printed": "U95", "centred_RMSD": "VAF"}
 )
 
 
-def ranks_as(name: str) -> str:
+def unambiguous(name: str, r2: R2Meaning) -> str:
+    """The name, with R2 replaced by what it stands for."""
+    return R2_STANDS_FOR[r2] if name == "R2" else name
+
+
+def with_r2(names: list[str], r2: R2Meaning) -> list[str]:
+    """The names, with the one that R2 stands for written as R2."""
+    return ["R2" if name == R2_STANDS_FOR[r2] else name for name in names]
+
+
+def ranks_as(name: str, r2: R2Meaning) -> str:
     """One name for the metrics that put the models of one set of rows in the same order."""
+    name = unambiguous("R2" if name == "AdjR2" else name, r2)
     name = _RESTATED.get(name, name)
     return next((first for first, metric in METRICS.items() if metric is METRICS.get(name)), name)

@@ -17,7 +17,7 @@ from repro.analysis.measures import Measures
 from repro.analysis.results import Results
 from repro.config.claims import Check, checks
 from repro.config.quantities import Subject, half_unit
-from repro.config.schema import Setting, Source, Study
+from repro.config.schema import Metrics, Setting, Source, Study
 from repro.metrics import METRICS, ranks_as
 
 COLUMNS = [
@@ -32,12 +32,8 @@ def verdicts(results: Results) -> pd.DataFrame:
     if paper is None:
         return pd.DataFrame(columns=COLUMNS)
     measures, every = Measures(results, paper), checks(paper, results.table)
-    return verdict_table(every, _findings(every, measures), measures)
-
-
-def verdict_table(every: list[Check], findings: list[Finding], measures: Measures) -> pd.DataFrame:
-    study, rows = measures.results.study, []
-    for check, finding in zip(every, findings, strict=True):
+    study, rows = results.study, []
+    for check, finding in zip(every, _findings(every, measures), strict=True):
         if obstacle := _obstacle(check, study):
             finding = replace(finding, verdict=NOT_COMPARABLE, reason=obstacle)
         subject, judged = check.subject, finding.verdict != NOT_COMPARABLE
@@ -74,9 +70,8 @@ def _findings(every: list[Check], measures: Measures) -> list[Finding]:
             check.links or check.subject.of_the_table or check.subject.over_folds == "SD"
         )
         if is_a_score and finding.verdict != "consistent":
-            missed.setdefault(_printed_as(check.subject), check)
-    names = measures.metrics.names
-    return [_earned(*pair, missed, names) for pair in zip(every, found, strict=True)]
+            missed.setdefault(_printed_as(check.subject, measures.metrics), check)
+    return [_earned(*pair, missed, measures.metrics) for pair in zip(every, found, strict=True)]
 
 
 def _with_luck(check: Check, finding: Finding, measures: Measures) -> Finding:
@@ -108,12 +103,12 @@ def _if_alike(check: Check, finding: Finding, paper: Source) -> Finding:
     return replace(finding, verdict=INCONCLUSIVE, reason=reason)
 
 
-def _printed_as(subject: Subject) -> Subject:
+def _printed_as(subject: Subject, metrics: Metrics) -> Subject:
     """The same for every way of naming one number, and for numbers that must rank models alike."""
     by_subset = subject.measure in (*METRICS, "total_score", "score", "accuracy")
     return replace(
         subject,
-        measure=ranks_as(subject.measure),
+        measure=ranks_as(subject.measure, metrics.r2),
         subset=subject.subset if by_subset else None,
         over_folds=None,
     )
@@ -128,11 +123,13 @@ def _rests_on(subject: Subject, metrics: list[str]) -> list[Subject]:
 
 
 def _earned(
-    check: Check, finding: Finding, missed: dict[Subject, Check], metrics: list[str]
+    check: Check, finding: Finding, missed: dict[Subject, Check], metrics: Metrics
 ) -> Finding:
     """A model that misses its printed value is not the authors', and cannot judge theirs."""
     numbers = (
-        _printed_as(own) for subject in check.subjects for own in _rests_on(subject, metrics)
+        _printed_as(number, metrics)
+        for subject in check.subjects
+        for number in _rests_on(subject, metrics.names)
     )
     doubts = [missed[key] for key in dict.fromkeys(numbers) if key in missed]
     if not doubts or finding.verdict not in ("supported", "contradicted"):

@@ -1,7 +1,5 @@
 """Which differences in test RMSE are more than the luck of the split."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
@@ -19,7 +17,6 @@ from repro.analysis.significance import (
 BEST, MEAN, RANDOM = "best model", "training mean", "random search"
 _COLUMNS = ["case", "question", "model", "against", "difference", "low", "high", "p"]
 _MORE_SEEDS = (10, 15, 20, 30, 50, 100, 200, 500, 1000)
-Test = Callable[[Results, Entry, Entry], Difference]
 
 
 def is_tested(results: Results) -> bool:
@@ -27,13 +24,13 @@ def is_tested(results: Results) -> bool:
     return results.study.rules.tests_differences and results.study.provenance != "synthetic"
 
 
-def comparisons(results: Results, test: Test | None = None) -> pd.DataFrame:
+def comparisons(results: Results) -> pd.DataFrame:
     """`difference` is the model's RMSE less the other's. Holm adjusts within each question."""
     rows = [
         (case, question, *pair, found.mean, *found.interval, found.p)
         for case in results.cases
         for question in (BEST, MEAN, RANDOM)
-        for pair, found in differences(results, case, question, test).items()
+        for pair, found in differences(results, case, question).items()
     ]
     table = pd.DataFrame(rows, columns=_COLUMNS).astype({"p": float, "difference": float})
     table["p_holm"] = table.groupby(["case", "question"])["p"].transform(
@@ -48,9 +45,7 @@ def comparisons(results: Results, test: Test | None = None) -> pd.DataFrame:
     return table.assign(outcome=np.select([*outcomes.values()], [*outcomes], "worse"))
 
 
-def differences(
-    results: Results, case: str, question: str, test: Test | None = None
-) -> dict[tuple[str, str], Difference]:
+def differences(results: Results, case: str, question: str) -> dict[tuple[str, str], Difference]:
     """By the model and its rival, best model first."""
     models = [model for own, model in results.leaders if own == case]
 
@@ -60,7 +55,7 @@ def differences(
         return {BEST: models[0], MEAN: study.baseline, RANDOM: control}[question]
 
     return {
-        (model, against): (test or _difference)(results, (case, model), (case, against))
+        (model, against): _difference(results, (case, model), (case, against))
         for model in models
         if (against := rival(model)) and against != model and against in models
     }

@@ -1,7 +1,6 @@
 """What the seeds say of one printed value or ordering, taken by itself."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -47,14 +46,9 @@ class Finding:
 @dataclass(frozen=True)
 class Judge:
     measures: Measures
-    against: ClassVar[str] = "the seeds go against "  # the test is on logs, so the means may not
 
     def finding(self, check: Check) -> Finding:
         return self._ordering(check) if check.links else self._value(check)
-
-    def _least_reach(self, mean: float, rounding: float) -> float:
-        """How far an interval runs to each side, however well the seeds agree."""
-        return max(rounding, _TOLERANCE * abs(mean))
 
     @property
     def _resamples_rows(self) -> bool:
@@ -64,13 +58,10 @@ class Judge:
         is_fact = subject.of_the_table and self.measures.results.study.split.is_fixed
         return values.nunique() == 1 and (subject.measure == "n" or is_fact)
 
-    def _by_seed(self, values: pd.Series) -> pd.Series:
-        return values
-
     def _value(self, check: Check) -> Finding:
         measures = self.measures
         subject, published = check.subject, float(check.published)
-        values = self._by_seed(measures.values(subject, check.claim.scale))
+        values = measures.values(subject, check.claim.scale)
         if values.empty or (subject.of_the_table and values.isna().all()):
             return _absent(check, measures.results)
         if values.isna().any():
@@ -83,7 +74,7 @@ class Judge:
         limits = np.array(measures.limits(subject)) / factor
         mean, rounding = values.mean() / factor, half_unit(check.published) * (1 + 1e-9)
         ends = np.clip([mean] * 2 if exact else np.divide(interval, factor), *limits)
-        floor = 0 if exact else self._least_reach(mean, rounding)
+        floor = 0 if exact else max(rounding, _TOLERANCE * abs(mean))
         widened = np.minimum(ends[0], mean - floor), np.maximum(ends[1], mean + floor)
         low, high = np.clip(widened, *limits) if floor else ends
 
@@ -139,9 +130,9 @@ class Judge:
         is_reversed = means[weakest] < 0
         deciding = (holm(p) if is_reversed else p)[weakest]
 
-        by_seed = pd.concat(map(self._by_seed, margins), axis=1).dropna()
+        by_seed = pd.concat(margins, axis=1).dropna()
         holds = (by_seed > 0).all(axis=1)
-        role = self.against if is_reversed else "least certain at " * (len(margins) > 1)
+        role = "the seeds go against " if is_reversed else "least certain at " * (len(margins) > 1)
         said = [
             f"holds in {holds.sum()} of {len(holds)} seeds",
             texts[weakest] and role + texts[weakest],

@@ -22,7 +22,7 @@ from repro.config.quantities import (
 from repro.config.schema import Source
 from repro.data.names import match
 from repro.errors import InputError
-from repro.metrics import METRICS
+from repro.metrics import METRICS, unambiguous
 from repro.models.space import Integer, Range, Real
 from repro.study.fit import Fit
 from repro.study.probes import HELD_AT
@@ -105,13 +105,15 @@ class Measures:
         """The least and the most that a quantity can be, where an interval might overrun them."""
         models, metrics = len(self.paper.models), len(self.metrics.names)
         ranks = {"score": (1, models), "total_score": (metrics, metrics * models)}
-        shares = dict.fromkeys(("R2", "WI", "a20"), (0, 1))
+        shares = dict.fromkeys(("CC2", "WI", "a20"), (0, 1))
         ideal = self.ideal(subject)
         open_ended = (0 if ideal == 0 else -np.inf, ideal or np.inf)
         if isinstance(own := self._searched(subject), Real | Integer):
             return own.low, own.high
         known = ranks | shares | {"FAC2": (0, 100), "converged_at": (1, np.inf)}
-        return open_ended if subject.over_folds == "SD" else known.get(subject.measure, open_ended)
+        if subject.over_folds == "SD":
+            return open_ended
+        return known.get(unambiguous(subject.measure, self.metrics.r2), open_ended)
 
     def scale(self, subject: Subject, scale: str | None) -> str:
         """The scale that a quantity is on, given the claim's own word."""

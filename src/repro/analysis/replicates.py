@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from repro.config.schema import Metrics
 from repro.data.split import SUBSETS
 from repro.metrics import Sample, varies
 from repro.study.fit import Fit
@@ -17,10 +18,8 @@ class Pooled(Fit):
 
     constant_by_fold: bool = False
 
-    def sample(
-        self, observed: np.ndarray, subset: str, scale: str, skip_zeros: bool = False
-    ) -> Sample:
-        sample = super().sample(observed, subset, scale, skip_zeros)
+    def sample(self, observed: np.ndarray, subset: str, metrics: Metrics, scale: str) -> Sample:
+        sample = super().sample(observed, subset, metrics, scale)
         return replace(sample, constant_by_fold=self.constant_by_fold)
 
 

@@ -44,7 +44,7 @@ class Results:
             raise folder.damaged(damaged[0])
         chosen, contests = plan.winners(study, table, fits), plan.selection_trials(study)
         return cls(
-            reassessed(study, table) if folder.began_in_format_1 else study,
+            reassessed(study, table) if folder.fit_format == 1 else study,
             table,
             folder.main_fits(),
             [fits[trial] for replicate in chosen for trial in contests[replicate]],
@@ -142,7 +142,7 @@ class Results:
 
     def sample(self, fit: Fit, subset: str, scale: str | None = None) -> Sample:
         metrics = self.study.metrics
-        return fit.sample(self.observed, subset, scale or metrics.scale, metrics.skip_zeros)
+        return fit.sample(self.observed, subset, metrics, scale or metrics.scale)
 
     def scores(self, names: list[str], subset: str, scale: str | None = None) -> pd.DataFrame:
         """One row a seed and one column a metric, on the study's own scale unless told."""

@@ -23,16 +23,21 @@ def seed_counts(results: Results) -> pd.Series:
     return results.test_rmse.groupby(ENTRY, sort=False).size()
 
 
-def mean_and_sd(results: Results, subset: str, scale: str | None = None) -> pd.DataFrame:
-    values = results.scores(results.study.metrics.names, subset, scale)
+def mean_and_sd(
+    results: Results, names: list[str], subset: str, scale: str | None = None
+) -> pd.DataFrame:
+    values = results.scores(names, subset, scale)
     parts = [over_seeds(values), over_seeds(values, "std").add_suffix("_sd")]
     return pd.concat(parts, axis=1).assign(seeds=seed_counts(results))
 
 
 def scores(results: Results) -> pd.DataFrame:
+    """For programs. It always has NS, which means the same in every run, as R2 does not."""
+    names = list(dict.fromkeys([*results.study.metrics.names, "NS"]))
+
     def of_subset(subset: str) -> pd.DataFrame:
         return _stacked(
-            "scale", _scales(results), lambda scale: mean_and_sd(results, subset, scale)
+            "scale", _scales(results), lambda scale: mean_and_sd(results, names, subset, scale)
         )
 
     table = _stacked("subset", results.study.metrics.subsets, of_subset)

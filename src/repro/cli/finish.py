@@ -24,7 +24,6 @@ from repro.report.sweep_summary import write_sweep_summary
 from repro.shell import command_line
 from repro.study import presentation, storage
 from repro.study.folder import MANIFEST, STAND_IN_NOTICE, RunFolder
-from repro.study.migrations import FORMAT_VERSION
 from repro.study.runner import missing_trials, run_missing
 from repro.study.sweep import Sweep
 from repro.study.workers import local_workers, open_workers
@@ -199,8 +198,11 @@ def _sign_off(path: Path, synthetic: bool) -> None:
 
 def _is_done(path: Path) -> bool:
     folder = RunFolder(path)
-    reported = folder.manifest.get("report_format") == FORMAT_VERSION
-    return bool(folder.manifest["finished"]) and reported and not missing_trials(folder)
+    return (
+        bool(folder.manifest["finished"])
+        and folder.has_current_report
+        and not missing_trials(folder)
+    )
 
 
 def _finish_point(

@@ -41,13 +41,13 @@ def verify_command(words: Sequence[str]) -> int:
 
 def _refits(folder: RunFolder, typed: int | str | None) -> int | None:
     """How many trials to fit again. None takes them all."""
-    if folder.began_in_format_1 and typed != 0:
+    if folder.fit_format == 1 and typed != 0:
         console.say(
             "An earlier release began this run, and some models are fitted differently now, so a "
             "refit may differ. Trials are refitted only if refit= asks for it."
         )
     if typed is None:
-        return 0 if folder.began_in_format_1 else _USUAL_SAMPLE
+        return 0 if folder.fit_format == 1 else _USUAL_SAMPLE
     return None if typed == "all" else int(typed)
 
 
@@ -83,9 +83,9 @@ def _recompute(folder: RunFolder, refit: int | None, jobs: int | None) -> list[s
     others = verify.not_recomputed(folder, tables)
     others += ["the LaTeX", "the workbook", "the figures", "the page"]
     console.say(f"Checked by checksum only: {listing(others)}.")
-    if verify.is_format_1(folder):
+    if not folder.has_current_report:
         console.say(
-            "An earlier release wrote these tables, and they are judged by its rules. For today's "
+            "Its tables were made by older rules, so only their checksums are checked. For today's "
             f"scores and verdicts, run: {command_line('report', folder.path)}"
         )
     return faults

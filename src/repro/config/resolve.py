@@ -117,9 +117,7 @@ def _resolve(paper: Paper | None, typed: Typed, data: Data) -> Study:
         "cosine": paper.cosine if paper else {},
         "cases": cases,
         **_members(entries, layers, split, len(data.table)),
-        "metrics": _metrics(
-            typed.get("metrics", paper.metrics if paper else "standard"), rules, validates
-        ),
+        "metrics": _metrics(paper, typed, rules, validates),
         "analyses": _analyses(paper, typed, config["analyses"], data),
         "profiles": paper.profiles if paper else [],
         "figures": config["figures"],
@@ -266,16 +264,19 @@ def _cases(paper: Paper | None, typed: Typed, named_inputs: bool) -> dict[str, d
     }
 
 
-def _metrics(given: str | dict[str, Any], rules: Protocol, validates: bool) -> dict[str, Any]:
-    keys = groups.composed({"metrics": given})["metrics"] if isinstance(given, str) else given
-    metrics = Metrics.parse(keys, "metrics.").model_dump()
-    extra = [subset for subset in metrics["subsets"] if subset != "validation"]
-    metrics["subsets"] = ["train", *["validation"] * validates, "test", *extra]
+def _metrics(paper: Paper | None, typed: Typed, rules: Protocol, validates: bool) -> dict[str, Any]:
+    stated = paper.metrics if paper else "standard"
+    metrics = Metrics.parse(stated, "metrics.") if isinstance(stated, dict) else None
+    if metrics is None or "metrics" in typed:
+        r2 = metrics.r2 if metrics else "squared correlation" if paper else "determination"
+        metrics = Metrics.of_group(typed.get("metrics", stated), r2)
+    extra = [subset for subset in metrics.subsets if subset != "validation"]
+    held_out = ["validation", "test"] if validates else ["test"]
+    keys = metrics.model_dump() | {"subsets": ["train", *held_out, *extra]}
     if rules.plain_scores:
         # Squared correlation hides bias, and a normalised error means little to an engineer.
-        lead = ["NE" if "NE" in metrics["names"] else "NS", "RMSE"]
-        metrics |= {"names": lead + metrics["names"], "scale": "original"}
-    return metrics
+        keys |= {"names": [metrics.determination, "RMSE", *metrics.names], "scale": "original"}
+    return keys
 
 
 def _analyses(paper: Paper | None, typed: Typed, default: list[str], data: Data) -> list[str]:
@@ -297,9 +298,7 @@ def _source(paper: Paper, data: Data, validates: bool) -> Source:
             "hybrids": [who.label for who in entries if who.optimizer],
             "cases": list(paper.cases) or ["all"],
             "columns": data.paper_columns,
-            "metrics": Metrics.parse(
-                _metrics(paper.metrics, protocol_named("published"), validates)
-            ),
+            "metrics": Metrics.parse(_metrics(paper, {}, protocol_named("published"), validates)),
             "selection": paper.select,
         }
     )

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
+from repro.config import groups
 from repro.config.analyses import AnalysisName
 from repro.config.member import Member
 from repro.config.protocol import Protocol, protocol_named
@@ -11,7 +12,7 @@ from repro.data.dataset import Dataset
 from repro.data.preprocess import Preprocess
 from repro.data.split import Split
 from repro.errors import InputError
-from repro.metrics import METRICS
+from repro.metrics import METRICS, R2Meaning, with_r2
 from repro.settings import Count, Finite, Share, Whole
 from repro.strict import LISTED, UNIQUE, Names, Strict, one_of
 
@@ -51,6 +52,20 @@ class Metrics(Strict):
     scale: Annotated[Scale, one_of("scale", get_args(Scale))] = "original"
     subsets: Annotated[list[Subset], UNIQUE] = ["train", "test"]
     skip_zeros: bool = False
+    # What a paper file means if it is silent. A run with no paper sets "determination".
+    r2: Annotated[R2Meaning, one_of("meaning of R2", get_args(R2Meaning))] = "squared correlation"
+
+    @classmethod
+    def of_group(cls, name: str, r2: R2Meaning) -> "Metrics":
+        """One of the shipped sets, as in `metrics=relative`."""
+        keys = groups.composed({"metrics": name})["metrics"]
+        return cls.parse(keys | {"names": with_r2(keys["names"], r2), "r2": r2})
+
+    @property
+    def determination(self) -> str:
+        """The name under which this run shows the coefficient of determination."""
+        spellings = ["R2", "NS", "NE"] if self.r2 == "determination" else ["NS", "NE"]
+        return next((name for name in spellings if name in self.names), spellings[0])
 
 
 class Profile(Strict):
@@ -207,6 +222,14 @@ class Study(Strict):
     @property
     def rules(self) -> Protocol:
         return protocol_named(self.protocol)
+
+    @property
+    def fit_score(self) -> str:
+        """The one score of fit that stands beside the RMSE."""
+        names, determination = self.metrics.names, self.metrics.determination
+        if self.rules.plain_scores or (determination in names and "R2" not in names):
+            return determination
+        return "R2"
 
     @property
     def validates(self) -> bool:

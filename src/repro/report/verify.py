@@ -3,7 +3,6 @@
 import io
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
@@ -13,7 +12,6 @@ import numpy as np
 import pandas as pd
 
 from repro.analysis.results import Results
-from repro.report import format_1
 from repro.report.analyses import exhibits
 from repro.report.build import RAW_FILES, tables_of
 from repro.report.writers.delimited import table_csv
@@ -44,18 +42,12 @@ def changed_versions(folder: RunFolder) -> list[str]:
     ]
 
 
-def is_format_1(folder: RunFolder) -> bool:
-    return folder.manifest.get("report_format") == 1
-
-
 def recomputed_tables(folder: RunFolder) -> dict[str, pd.DataFrame]:
-    """By file name, and by the rules of the release that wrote them."""
-    results = Results.as_shown(folder)
-    if is_format_1(folder):
-        tables = format_1.tables(replace(results, study=folder.study))
-    else:
-        tables = {name: table.labelled for name, table in tables_of(exhibits(results)).items()}
-    return {f"tables/{name}.csv": frame for name, frame in tables.items()}
+    """By file name. Those that older rules made cannot be worked out again."""
+    if not folder.has_current_report:
+        return {}
+    tables = tables_of(exhibits(Results.as_shown(folder)))
+    return {f"tables/{name}.csv": table.labelled for name, table in tables.items()}
 
 
 def not_recomputed(folder: RunFolder, tables: dict[str, pd.DataFrame]) -> list[str]:

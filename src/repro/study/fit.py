@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from repro.config.schema import Metrics
 from repro.data.preprocess import Preprocessor
 from repro.data.split import SUBSETS
 from repro.file_names import slug
@@ -95,13 +96,11 @@ class Fit:
     def rows(self, subset: str) -> np.ndarray:
         return self.subsets >= 0 if subset == "total" else self.subsets == SUBSETS.index(subset)
 
-    def sample(
-        self, observed: np.ndarray, subset: str, scale: str, skip_zeros: bool = False
-    ) -> Sample:
+    def sample(self, observed: np.ndarray, subset: str, metrics: Metrics, scale: str) -> Sample:
         low, high = self.target_range if scale == "normalised" else (0.0, 1.0)
         rows = self.rows(subset)
         pair = ((values[rows] - low) / (high - low) for values in (observed, self.predicted))
-        return Sample(next(pair), next(pair), len(self.inputs), skip_zeros)
+        return Sample(next(pair), next(pair), len(self.inputs), metrics.skip_zeros, metrics.r2)
 
     def to_data(self) -> dict[str, Any]:
         arrays = {name: getattr(self, name).tolist() for name in _ARRAYS}

@@ -82,16 +82,19 @@ class RunFolder:
         return cls(path)
 
     @property
-    def began_in_format_1(self) -> bool:
-        """Then its models keep that release's intervals and order, and so predict as they did."""
-        return self.manifest.get("fit_format") == 1
+    def fit_format(self) -> int:
+        """The format in which it began. Its models keep that release's intervals and order."""
+        return int(self.manifest.get("fit_format", FORMAT_VERSION))
+
+    @property
+    def has_current_report(self) -> bool:
+        """Whether its tables were made by today's rules."""
+        return self.manifest.get("report_format") == FORMAT_VERSION
 
     @cached_property
     def study(self) -> Study:
         settings = read_yaml(self.intact(CONFIG))
-        return Study.parse(
-            migrated("study", settings, self.manifest.get("fit_format", FORMAT_VERSION))
-        )
+        return Study.parse(migrated("study", settings, self.fit_format))
 
     @property
     def presentation(self) -> Presentation:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from repro.file_names import slug
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Kind = Literal["manifest", "study", "table", "trial", "model", "sweep"]
 Stored = dict[str, Any]
@@ -99,6 +99,22 @@ def _model_from_1(model: Stored) -> Stored:
     return _predictor_from_1(model) | {"floor": None, "intervals": intervals}
 
 
+def _renamed_scores(names: list[str]) -> list[str]:
+    """Outside a paper, R2 was the squared correlation, and only NS the determination."""
+    return [{"R2": "CC2", "NS": "R2"}.get(name, name) for name in names]
+
+
+def _manifest_from_2(manifest: Stored) -> Stored:
+    return {"fit_format": 2} | manifest
+
+
+def _study_from_2(study: Stored) -> Stored:
+    if study["paper"]:
+        return study
+    changed = {"names": _renamed_scores(study["metrics"]["names"]), "r2": "determination"}
+    return study | {"metrics": study["metrics"] | changed}
+
+
 # By the version that a step starts from. A kind with no step is read as it is.
 _STEPS: dict[int, dict[Kind, Callable[[Stored], Stored]]] = {
     1: {
@@ -108,6 +124,7 @@ _STEPS: dict[int, dict[Kind, Callable[[Stored], Stored]]] = {
         "trial": _predictor_from_1,
         "model": _model_from_1,
     },
+    2: {"manifest": _manifest_from_2, "study": _study_from_2},
 }
 
 

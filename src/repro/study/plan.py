@@ -48,9 +48,7 @@ def winners(study: Study, table: Table, fits: Mapping[Trial, Fit]) -> dict[Repli
     metric, subset = study.selection.metric, study.chooses_on
 
     def loss(trial: Trial) -> float:
-        sample = fits[trial].sample(
-            table.observed, subset, study.metrics.scale, study.metrics.skip_zeros
-        )
+        sample = fits[trial].sample(table.observed, subset, study.metrics, study.metrics.scale)
         return float(
             np.nan_to_num(METRICS[metric].loss(np.array(sample.score(metric))), nan=np.inf)
         )

@@ -3,9 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from repro.config import groups
 from repro.config.feasible import require
-from repro.config.schema import Study
+from repro.config.schema import Metrics, Study
 from repro.config.typed import Typed
 from repro.data.names import match
 from repro.data.table import Table
@@ -28,9 +27,7 @@ class Presentation(Strict):
     def changed(self, typed: Typed, study: Study, table: Table) -> "Presentation":
         own, usual = self.model_dump(), self.applied(study)
         if "metrics" in typed:
-            own["metrics"] = {
-                "names": groups.composed({"metrics": typed["metrics"]})["metrics"]["names"]
-            }
+            own["metrics"] = {"names": Metrics.of_group(typed["metrics"], study.metrics.r2).names}
         for key, value in typed.items():
             section, _, name = key.partition(".")
             if section == "metrics" and name:

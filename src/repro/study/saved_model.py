@@ -89,7 +89,7 @@ def model_files(folder: RunFolder) -> tuple[list[dict[str, Any]], dict[str, dict
     files = {}
     table, main = folder.table, folder.main_fits()
     index: list[dict[str, Any]] = []
-    floor = None if folder.began_in_format_1 or table.observed.min() < 0 else 0.0
+    floor = None if folder.fit_format == 1 or table.observed.min() < 0 else 0.0
     for trial in folder.planned():
         final = folder.fits[trial]
         tested = [f for f in main if (f.trial.case, f.trial.model) == (trial.case, trial.model)]
@@ -115,7 +115,7 @@ def model_files(folder: RunFolder) -> tuple[list[dict[str, Any]], dict[str, dict
 
 def _replicates(folder: RunFolder, fits: list[Fit]) -> list[list[Fit]]:
     """The fits that make one score, as in the report: a seed's folds, if it has them all."""
-    if folder.began_in_format_1 or not folder.study.pools:
+    if folder.fit_format == 1 or not folder.study.pools:
         return [[fit] for fit in fits]
     seeds = (list(own) for _, own in groupby(fits, lambda fit: fit.trial.seed))
     return [own for own in seeds if len(own) == folder.study.split.folds]
@@ -131,7 +131,7 @@ def _intervals(folder: RunFolder, fits: list[Fit], floor: float | None) -> Inter
     rows, predicted = _held_out(fits)
     predicted, count = _floored(predicted, floor), len(set(rows))
     errors = np.abs(folder.table.observed[rows] - predicted)
-    if folder.began_in_format_1:
+    if folder.fit_format == 1:
         return Intervals.of_one_width(errors, count)
     return Intervals.calibrated(predicted, errors, np.array(folder.table.groups)[rows], count)
 

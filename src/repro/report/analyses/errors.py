@@ -79,11 +79,17 @@ def rec(results: Results) -> Iterator[Exhibit]:
 
 def _histograms(
     results: Results,
+    name: str,
     label: str,
     values: Callable[[Sample], np.ndarray],
     note: Callable[[Sample], str],
 ) -> tuple[list[Panel], str]:
-    subset = "test" if results.pools else "total"  # either way, every row
+    # A model's training rows flatter it, so they join in only to repeat a paper's own figure.
+    study = results.study
+    repeats_paper = (
+        study.paper and study.rules.judges_values and f"figures/{name}" in study.paper.files
+    )
+    subset = "total" if repeats_paper and not results.pools else "test"
     fits, which = shown_fits(results, subset)
     samples = {entry: results.sample(fit, subset, "original") for entry, fit in fits.items()}
     every = pd.Series(np.concatenate([values(sample) for sample in samples.values()])).dropna()
@@ -95,8 +101,11 @@ def _histograms(
         draw = partial(
             shared, values=values(sample), style=looks(results)[entry[1]], note=note(sample)
         )
-        panels.append(Panel(draw, label, "Rows", results.label(entry)))
-    return panels, f"over all rows, with a normal curve, {which}"
+        panels.append(
+            Panel(draw, label, "Rows" if subset == "total" else "Test rows", results.label(entry))
+        )
+    rows = "training and test rows together" if subset == "total" else "test rows"
+    return panels, f"on {rows}, with a normal curve, {which}"
 
 
 def error_histograms(results: Results) -> Iterator[Exhibit]:
@@ -104,7 +113,11 @@ def error_histograms(results: Results) -> Iterator[Exhibit]:
         return score_note(results, sample, ["RMSE"])
 
     panels, which = _histograms(
-        results, in_units(results, "Observed − predicted"), lambda s: s.error, note
+        results,
+        "error_histograms",
+        in_units(results, "Observed − predicted"),
+        lambda s: s.error,
+        note,
     )
     yield Chart("error_histograms", f"Errors {which}", panels)
 
@@ -124,5 +137,5 @@ def ratios(results: Results) -> Iterator[Exhibit]:
     def note(sample: Sample) -> str:
         return "\n".join(f"{name[6:]} {number(sample.score(name), 3)}" for name in names[:3])
 
-    panels, which = _histograms(results, "Observed / predicted", lambda s: s.ratio, note)
+    panels, which = _histograms(results, "ratios", "Observed / predicted", lambda s: s.ratio, note)
     yield Chart("ratios", f"Ratio of observed to predicted {which}", panels)

@@ -46,7 +46,7 @@ def _scatter(results: Results, name: str, subset: str) -> Chart:
     order = over_seeds(results.scores(["RMSE"], judged)["RMSE"]).sort_values(kind="stable").index
     fits, which = shown_fits(results, subset, list(order))
     target = results.table.label(results.table.target)
-    score = "NS" if results.study.rules.plain_scores else "R2"
+    score = results.study.fit_score
     parts: list[str] = [own for own in _ROWS if own in results.study.metrics.subsets]
     parts, panels = parts if subset == "total" else [subset], []
     for entry, fit in fits.items():

@@ -11,7 +11,7 @@ from repro.analysis.printed.rows import Row
 from repro.analysis.results import Results
 from repro.config.schema import Untested
 from repro.config.typed import spelled
-from repro.metrics import METRICS
+from repro.metrics import METRICS, unambiguous
 from repro.report.exhibits import Exhibit, Tabular
 
 
@@ -119,8 +119,9 @@ def settings(results: Results) -> Iterator[Exhibit]:
 
 
 def definitions(results: Results) -> Iterator[Exhibit]:
+    metrics = results.study.metrics
     table = pd.DataFrame(
-        [(name, METRICS[name].meaning) for name in results.study.metrics.names],
+        [(name, METRICS[unambiguous(name, metrics.r2)].meaning) for name in metrics.names],
         columns=["metric", "definition"],
     )
     caption = "The metrics, for observed o, predicted ŷ and error e = o − ŷ."

@@ -9,6 +9,7 @@ import pandas as pd
 from repro.analysis import scores
 from repro.analysis.comparison import BEST, RANDOM, comparisons, is_tested
 from repro.analysis.results import ENTRY, Results, of_entry, over_seeds
+from repro.metrics import unambiguous
 from repro.report.analyses.panels import case_title, looks, model_bars
 from repro.report.exhibits import Chart, Exhibit, Panel, Tabular
 from repro.report.figures import marks
@@ -34,13 +35,16 @@ def _with_sd(results: Results, table: pd.DataFrame, names: list[str]) -> pd.Data
     return pd.DataFrame(joined, index=table.index).join(table.filter(["seeds", "folds"]))
 
 
+def _meaning(results: Results, score_of_fit: str) -> str:
+    if unambiguous(score_of_fit, results.study.metrics.r2) == "CC2":
+        return f"{score_of_fit} is squared correlation."
+    return f"{score_of_fit} is the coefficient of determination."
+
+
 def main_table(results: Results) -> Tabular:
     """Test RMSE with its spread, one score of fit and the total rank score; best first."""
-    metrics, keys = results.study.metrics, ["mean", "sd", "median", "won"]
+    fit, keys = results.study.fit_score, ["mean", "sd", "median", "won"]
     errors = scores.spread(results, "test", ["RMSE"]).droplevel("metric")
-    is_plain = results.study.rules.plain_scores
-    fit = next((name for name in metrics.names if name in ("NS", "NE")), "NS" if is_plain else "R2")
-    fit = "R2" if "R2" in metrics.names and not is_plain else fit
     totals = scores.total_score(scores.ranking(results)).query("subset == 'test'").set_index(ENTRY)
     table = (
         errors[keys]
@@ -62,12 +66,9 @@ def main_table(results: Results) -> Tabular:
             "seeds": table["seeds"],
         }
     )
-    meaning = (
-        "R2 is squared correlation" if fit == "R2" else f"{fit} is the coefficient of determination"
-    )
     caption = (
         f"Test scores: mean ± SD over {counted(results.study.seeds, 'seed')}."
-        f"{folds_remark(results, 'test')} {meaning}."
+        f"{folds_remark(results, 'test')} {_meaning(results, fit)}"
     )
     return on_scale(results, "summary", caption, table.reset_index(), view.reset_index())
 
@@ -119,11 +120,11 @@ def with_ranks(results: Results, table: Tabular) -> Tabular:
 
 def score_tables(results: Results) -> Iterator[Exhibit]:
     metrics = results.study.metrics
-    remark = " R2 is squared correlation." * ("R2" in metrics.names)
+    remark = f" {_meaning(results, 'R2')}" if "R2" in metrics.names else ""
     caption = f"Mean and SD over seeds of every score. Each row names its scale.{remark}"
     yield Tabular("scores", caption, scores.scores(results), on_page=False)
     for subset in metrics.subsets:
-        table = scores.mean_and_sd(results, subset)
+        table = scores.mean_and_sd(results, metrics.names, subset)
         view = _with_sd(results, table, metrics.names).reset_index()
         caption = (
             f"Scores on {subset_phrase(subset)}: mean ± SD over seeds."
@@ -204,16 +205,12 @@ def accuracy(results: Results) -> Iterator[Exhibit]:
     )
 
 
-def performance_table(values: pd.Series) -> pd.DataFrame:
+def performance_score(results: Results) -> Iterator[Exhibit]:
+    values = scores.performance_score(results)
     table = pd.DataFrame({"PS": over_seeds(values), "PS_sd": over_seeds(values, "std")})
     table["rank"] = table.groupby("case")["PS"].rank(
         method="min", ascending=False, na_option="bottom"
     )
-    return table
-
-
-def performance_score(results: Results) -> Iterator[Exhibit]:
-    table = performance_table(scores.performance_score(results))
     caption = (
         "Performance score, ideally 1: PFI over all rows, divided by AdjR2/R2 summed over "
         "training and test."
