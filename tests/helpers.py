@@ -56,7 +56,7 @@ def fitted(path, *words):
     study, data = build(parse(words))
     folder = RunFolder.create(path, study, data.table, data.checksum)
     run_missing(folder, local_workers(1), lambda fit: None)
-    folder.record([], finished=True)
+    folder.record(finished=True)
     return folder
 
 

@@ -6,6 +6,13 @@ from typing import Any, Literal
 import numpy as np
 
 Scaling = Literal["minmax", "zscore", "none"]
+_WIDE_SPAN = 50  # from the 5th to the 95th percentile. Strengths and loads reach about 20
+
+
+def spans_orders_of_magnitude(values: np.ndarray) -> bool:
+    """As permeabilities do. The error of such a quantity is a factor, and no difference."""
+    low, high = np.quantile(values, [0.05, 0.95])
+    return bool(values.min() > 0 and high >= _WIDE_SPAN * low)
 
 
 @dataclass(frozen=True)

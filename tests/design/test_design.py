@@ -7,7 +7,7 @@ import yaml
 from helpers import ROOT, fitted, keys_for
 
 from repro import load_model
-from repro.design.recipes import resolution
+from repro.data.describe import resolution
 from repro.design.relations import relations
 
 LAWS = runpy.run_path(str(ROOT / "experiments/known_laws.py"))

@@ -1,7 +1,8 @@
-"""Run folders as the first release wrote them. Never regenerate them.
+"""Run folders as earlier releases wrote them. Never regenerate them.
 
 `format_1` has each kind of saved model. `format_1_folds.zip` is a whole folder with folds, claims
-and a column formatted as percent, and what that release predicted from it.
+and a column formatted as percent, and what that release predicted from it. `format_2.zip` has
+a run with a log target, its predictions, and a sweep.
 """
 
 import shutil
@@ -53,10 +54,13 @@ def test_a_lost_trial_is_fitted_again(folds, repro):
     assert repro("resume", folds, "jobs=1")[0] == repro("verify", folds, "refit=0")[0] == 0
 
 
-def test_its_tables_are_still_recomputed(folds, repro):
-    path = folds / "tables/claims.csv"
-    path.write_text(path.read_text("utf-8").replace("supported", "contradicted"), "utf-8")
-    assert "has contradicted but the predictions give supported" in repro("verify", folds)[1]
+def test_older_tables_are_checked_by_checksum_and_its_predictions_in_full(folds, repro):
+    assert "Its tables were made by older rules" in repro("verify", folds)[1]
+    for name in ("tables/claims.csv", "predictions.csv"):
+        (folds / name).write_text((folds / name).read_text("utf-8").replace("1", "2"), "utf-8")
+    status, printed = repro("verify", folds)
+    assert status == 1 and "tables/claims.csv does not match its checksum" in printed
+    assert "predictions.csv, line" in printed
 
 
 def test_a_percentage_is_still_the_fraction_that_it_learned(folds):
@@ -65,3 +69,29 @@ def test_a_percentage_is_still_the_fraction_that_it_learned(folds):
     assert list(load_model(folds).predict(shown)["predicted"]) == pytest.approx(
         list(rows["predicted"])
     )
+
+
+@pytest.fixture
+def second(tmp_path):
+    shutil.unpack_archive(STORED.with_name("format_2.zip"), tmp_path)
+    return tmp_path
+
+
+def test_format_2_verifies_and_predicts_alike_after_each_command(second, repro):
+    expected, ends = pd.read_csv(second / "predicted.csv"), ["predicted", "lower", "upper"]
+    for command in ("verify", "report", "resume"):
+        for name in ("logged", "sweep"):
+            keys = ["refit=0"] if command == "verify" else []
+            assert repro(command, second / name, "jobs=1", *keys)[0] == 0
+            assert repro("verify", second / name, "refit=0")[0] == 0
+        again = load_model(second / "logged").predict(expected, 0.8)
+        pd.testing.assert_frame_equal(again[ends], expected[ends], atol=0)
+    assert not list(second.rglob("*(edited*"))
+
+
+def test_format_2_keeps_its_squared_correlation_under_the_new_name(second, repro):
+    old = pd.read_csv(second / "logged/tables/scores.csv")
+    repro("report", second / "logged", "jobs=1")
+    new = pd.read_csv(second / "logged/tables/scores.csv")
+    assert list(new["CC2"]) == pytest.approx(list(old["R2"]))
+    assert list(new["R2"]) == list(new["NS"]) == pytest.approx(list(old["NS"]))

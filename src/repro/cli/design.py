@@ -10,7 +10,7 @@ from repro.cli import console
 from repro.cli.arguments import new_file, write_new
 from repro.config.schema import Figures
 from repro.config.typed import parse
-from repro.data.names import match
+from repro.data.matching import heading_of
 from repro.design.brief import Brief
 from repro.design.goal import Goal, read_goal
 from repro.design.proposal import Proposal, propose
@@ -22,7 +22,9 @@ from repro.report.trade_off import trade_off
 from repro.report.writers.delimited import table_csv
 from repro.report.writers.workbook import Worksheet, workbook
 from repro.study import storage
+from repro.study.folder import SMOKE_NOTICE, RunFolder
 from repro.study.saved_model import SavedModel, load_model
+from repro.study.skill import beats_a_constant
 from repro.study.sweep import Sweep
 
 _KEYS = ("out", "model", "case", "seed")
@@ -49,8 +51,10 @@ def design_command(words: Sequence[str]) -> int:
     if out is None:
         out = storage.new_path("design", None) / "mixes.csv"
         out.parent.mkdir(parents=True)
-    written = _write(proposal, out)
+    caution = f"{CAUTION} {SMOKE_NOTICE}" if any(m.is_smoke for m in brief.models) else CAUTION
+    written = _write(proposal, out, caution)
     _show(brief, proposal)
+    console.paragraph(caution, "bold yellow")
     console.say(f"Written to {listing(map(str, written))}", "bold")
     return 0
 
@@ -62,7 +66,7 @@ def _models(paths: list[Path], goal: Goal, model: str | None, case: str | None) 
     targets = [own.table.target for own in loaded.values()]
     chosen = []
     for name in goal.require:
-        if (target := match(name, targets)) is None:
+        if (target := heading_of(name, list(dict.fromkeys(targets)))) is None:
             raise unknown("target in require:", name, dict.fromkeys(targets))
         if targets.count(target) > 1:
             raise InputError(f"Several of these runs predict {target}. Name the folder of one.")
@@ -70,14 +74,21 @@ def _models(paths: list[Path], goal: Goal, model: str | None, case: str | None) 
     for path in (path for path in paths if path in loaded):
         if not any(loaded[path] is own for own in chosen):
             raise InputError(f"The goal requires nothing of {loaded[path].table.target} ({path}).")
+    for folder, saved in loaded.items():
+        if any(saved is own for own in chosen) and not beats_a_constant(RunFolder(folder), saved):
+            raise InputError(
+                f"On its test rows, {saved.name} predicts {saved.table.target} no better than the "
+                "mean does, allowing for chance, so it can design nothing. The table may lack what "
+                f"decides {saved.table.target}, or have too few rows."
+            )
     return chosen
 
 
-def _write(proposal: Proposal, out: Path) -> list[Path]:
+def _write(proposal: Proposal, out: Path, caution: str) -> list[Path]:
     if out.suffix.lower() == ".csv":
         write_new(out, table_csv(proposal.mixes).encode("utf-8-sig"))
     else:
-        sheets = {"mixes": Worksheet(proposal.mixes, CAUTION)}
+        sheets = {"mixes": Worksheet(proposal.mixes, caution)}
         sheets["best tested"] = Worksheet(proposal.tested, "The best that meets the goal, if any.")
         write_new(out, workbook(sheets))
     if proposal.tested_objectives.shape[1] < 2:
@@ -96,11 +107,18 @@ def _show(brief: Brief, proposal: Proposal) -> None:
             table.label(table.target),
             f"{asked}, with {demand.confidence:.0%} confidence, by {demand.model.name}",
         )
-    for name, (below, above) in brief.between.items():
+    between = {name: pair for demand in brief.demands for name, pair in demand.between.items()}
+    for name, (below, above) in between.items():
         console.fact(
             "Note",
             f"No mix was tested at {name} = {brief.fixed[name]:g}, so the bounds must hold at "
             f"{below:g} and at {above:g} too.",
+        )
+    for name in brief.followers:
+        console.fact(
+            "Note",
+            f"{name} is taken to be measured, not chosen. It is predicted from each mix, and the "
+            "bounds allow for that. If you can set it, fix it or give it a step under steps.",
         )
     if brief.unpriced:
         console.fact("Note", f"The search changed {listing(brief.unpriced)} at no cost.")
@@ -116,7 +134,6 @@ def _show(brief: Brief, proposal: Proposal) -> None:
         f"The tested mix nearest to Mix 1 has {proposal.mixes[proposal.nearest[-1]][0]}."
     )
     console.paragraph(_saving(proposal))
-    console.paragraph(CAUTION, "bold yellow")
 
 
 def _cell(value: object, is_amount: bool) -> str:

@@ -9,7 +9,7 @@ from repro.cli.arguments import folder_and_rest, new_file, one_run, share, write
 from repro.errors import InputError, unknown
 from repro.report.text import about_model
 from repro.report.writers.calculator import MIXES, calculator
-from repro.study.folder import RunFolder
+from repro.study.folder import SMOKE_NOTICE, RunFolder
 from repro.study.saved_model import SavedModel, load_model
 
 _KEYS = ("out", "model", "case", "level")
@@ -30,6 +30,8 @@ def export_command(words: Sequence[str]) -> int:
     units = RunFolder(folder).presentation.units
     model = replace(model, table=model.table.with_units(units))
     write_new(out, calculator(model, level, [*about_model(model, level), *_how(model)]))
+    if model.is_smoke:
+        console.paragraph(SMOKE_NOTICE, "bold yellow")
     console.say(f"Wrote {model.name} to {out}. Type mixes in its sheet Predict.", "bold")
     return 0
 

@@ -24,6 +24,7 @@ from repro.report.sweep_summary import write_sweep_summary
 from repro.shell import command_line
 from repro.study import presentation, storage
 from repro.study.folder import MANIFEST, STAND_IN_NOTICE, RunFolder
+from repro.study.ledger import Ledger
 from repro.study.runner import missing_trials, run_missing
 from repro.study.sweep import Sweep
 from repro.study.workers import local_workers, open_workers
@@ -141,6 +142,12 @@ def _resumable(path: Path, job: Job) -> Iterator[None]:
     except KeyboardInterrupt as stop:
         kept = "".join(f"{note} " for note in stop.args) + "Finished trials are kept"
         raise Unfinished(f"Stopped. {kept}; go on with:\n  {again}") from None
+    except PermissionError as error:
+        # Windows lets nobody replace a file that Word or Excel has open.
+        raise Unfinished(
+            f"Error: {error}\nIf that file is open in "
+            f"Word, Excel or another program, close it. Nothing is lost; then run:\n  {again}"
+        ) from None
     except OSError as error:
         raise Unfinished(
             f"Error: {error}\nFinished trials are kept. Put that right, then run:\n  {again}"
@@ -151,6 +158,20 @@ def _finish(
     folder: RunFolder, job: Job, notices: progress.Notices, donors: Sequence[RunFolder] = ()
 ) -> Summary | None:
     """None if no model finished a seed, so that there is nothing to report."""
+    try:
+        return _fit_and_report(folder, job, notices, donors)
+    finally:
+        _tell_of_edits(folder.ledger)
+
+
+def _tell_of_edits(ledger: Ledger) -> None:
+    for name, copy in ledger.set_aside.items():
+        console.fact("Kept", f"{name} had been changed, and is now {ledger.path / copy}")
+
+
+def _fit_and_report(
+    folder: RunFolder, job: Job, notices: progress.Notices, donors: Sequence[RunFolder]
+) -> Summary | None:
     study = job.adjusted(folder.study)
     if job.fit:
         with (
@@ -255,6 +276,7 @@ def _finish_sweep(sweep: Sweep, job: Job) -> int:
                 f"{sweep.path}"
             )
         summary = write_sweep_summary(sweep, job.adjusted(folders[0].study).figures)
+        _tell_of_edits(sweep.ledger)
     console.show_summary(summary)
     synthetic = any(folder.manifest["data"]["provenance"] == "synthetic" for folder in folders)
     _sign_off(sweep.path, synthetic)

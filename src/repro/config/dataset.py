@@ -69,6 +69,10 @@ def load_data(
         base = {key: base[key] for key in _OF_ANY_FILE if key in base}
     if "target" in keys and "inputs" not in keys and base.get("inputs"):
         base["inputs"] = [name for name in base["inputs"] if not match(keys["target"], [name])]
+    gives_own_test_rows = any(key.startswith(("dataset.test_", "split.column")) for key in typed)
+    if paper and typed.get("protocol") != "fair" and not gives_own_test_rows:
+        # The paper's test rows are repeated, whatever they hold.
+        base["copies"] = paper.dataset_keys().get("copies", "keep")
     derived = {"derived": base.get("derived", {}) | keys["derived"]} if "derived" in keys else {}
     dataset = Dataset.parse(base | keys | derived, "dataset.")
     if "original" in keys and not (paper and "path" in keys):

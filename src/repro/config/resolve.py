@@ -20,6 +20,7 @@ from repro.data.preprocess import Preprocess
 from repro.data.split import Split
 from repro.errors import InputError, unknown
 from repro.models.registry import FAMILIES
+from repro.scaling import spans_orders_of_magnitude
 from repro.strict import listed
 
 _PLAIN_KEYS = (
@@ -133,6 +134,10 @@ def _resolve(paper: Paper | None, typed: Typed, data: Data) -> Study:
             resolved[key] = value
         elif name and section in ("preprocess", "metrics", "figures", "backend"):
             resolved[section][name] = value
+    learns_target = any(not member.kind.names_columns for member in resolved["models"].values())
+    is_open = learns_target and not data.papers_own and "preprocess.target" not in typed
+    if is_open and spans_orders_of_magnitude(data.table.observed):
+        resolved["preprocess"]["target"] = "log"
     study = Study.parse(resolved)
     if paper is None:
         return study

@@ -224,6 +224,10 @@ class Study(Strict):
         return protocol_named(self.protocol)
 
     @property
+    def is_smoke(self) -> bool:
+        return self.budget == "smoke"
+
+    @property
     def fit_score(self) -> str:
         """The one score of fit that stands beside the RMSE."""
         names, determination = self.metrics.names, self.metrics.determination

@@ -8,7 +8,7 @@ import yaml
 from repro.errors import InputError
 
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_TextLoader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_TEXT, _SWITCH, _MERGE = (f"tag:yaml.org,2002:{kind}" for kind in ("str", "bool", "merge"))
 _MOST_BYTES, _MOST_REPEATED, _DEEPEST = 5_000_000, 200_000, 40
 
 
@@ -18,9 +18,11 @@ def read_yaml(path: Path, as_text: bool = False) -> dict[str, Any]:
         with path.expanduser().open("rb") as file:
             text = file.read(_MOST_BYTES + 1)
         excess = _excess(text)
-        content = excess or yaml.load(text, _TextLoader if as_text else _Loader)
+        content = excess or _content(text, as_text)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except InputError as error:
+        raise InputError(f"In {path}, {error}") from None
     except (yaml.YAMLError, ValueError) as error:  # the second for a date such as 2024-13-45
         raise InputError(f"{path} is not plain YAML: {error}") from None
     if excess:
@@ -28,6 +30,36 @@ def read_yaml(path: Path, as_text: bool = False) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise InputError(f"{path} should hold lines of the form 'key: value'.")
     return content
+
+
+def _content(text: bytes, as_text: bool) -> Any:
+    loader = _Loader(text)
+    if (root := loader.get_single_node()) is None:
+        return None
+    _keep_as_written(root, as_text)
+    return loader.construct_document(root)
+
+
+def _keep_as_written(node: yaml.Node, as_text: bool) -> None:
+    """YAML would make False of NO, and drop the first of two equal keys. Both may be columns."""
+    if isinstance(node, yaml.MappingNode):
+        lines: dict[str, int] = {}
+        for key, value in node.value:
+            name, line = str(key.value), key.start_mark.line + 1
+            if name in lines:
+                raise InputError(
+                    f"'{name}' stands twice, in lines {lines[name]} and {line}. Give it once."
+                )
+            lines[name] = line
+            _keep_as_written(key, as_text=True)
+            _keep_as_written(value, as_text)
+    elif isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _keep_as_written(item, as_text)
+    elif node.tag != _MERGE:
+        is_a_word = node.tag == _SWITCH and node.value.lower() not in ("true", "false")
+        if as_text or is_a_word:
+            node.tag = _TEXT
 
 
 def _excess(text: bytes) -> str | None:

@@ -1,11 +1,14 @@
 """The `dataset.*` keys, and the table that they give."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
+import numpy as np
 from pydantic import BeforeValidator, Field
 
+from repro.data.copies import without_copies
 from repro.data.external import with_test_table
 from repro.data.load import load_table
 from repro.data.table import Table
@@ -57,6 +60,7 @@ class Dataset(Strict):
     rows: Picked | None = None
     skip_rows: Picked | None = None
     test_rows: Picked | None = None
+    copies: Literal["drop", "keep"] = "drop"  # given test rows that repeat a training row
     download: Download | None = None
     category: str | None = None  # a text column for tables by type; never an input
     units: dict[str, str] = {}
@@ -95,16 +99,23 @@ class Dataset(Strict):
             predictions=predictions,
             claimed=claimed,
         )
-        if not self.has_test_table:
-            return table
-        test_path = Path(self.test_path).expanduser() if self.test_path else path
-        table = table if optional_inputs else table.with_units(self.units)
-        return with_test_table(
-            table,
-            test_path,
-            self.test_sheet,
-            self.encoding,
-            self.missing,
-            self.slips,
-            self.test_columns,
-        )
+        if self.has_test_table:
+            table = with_test_table(
+                table if optional_inputs else table.with_units(self.units),
+                Path(self.test_path).expanduser() if self.test_path else path,
+                self.test_sheet,
+                self.encoding,
+                self.missing,
+                self.slips,
+                self.test_columns,
+            )
+        if self.copies == "drop":
+            table = without_copies(table, " of the test table" if self.has_test_table else "")
+        return replace(table, notes=table.notes + _notes_on_split(table))
+
+
+def _notes_on_split(table: Table) -> list[str]:
+    groups, tested = np.array(table.groups), table.test_rows or []
+    shared = np.isin(groups[tested], np.delete(groups, tested)).sum()
+    note = f"{shared} of the {len(tested)} test rows share a group with training rows."
+    return [note] if shared else []

@@ -3,6 +3,16 @@
 import numpy as np
 import pandas as pd
 
+_MOST_DECIMALS = 15
+
+
+def resolution(values: np.ndarray) -> float:
+    """The last decimal place that these numbers are written to."""
+    for decimals in range(_MOST_DECIMALS):
+        if np.allclose(np.round(values, decimals), values, rtol=1e-12, atol=0):
+            return 10.0**-decimals
+    return 10.0**-_MOST_DECIMALS
+
 
 def min_max(frame: pd.DataFrame) -> pd.DataFrame:
     span = frame.max() - frame.min()

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from repro.data.account import notes_on_split
+from repro.data.copies import FEWEST_TEST_ROWS
 from repro.data.derived import checked_values
 from repro.data.matching import heading_of, matched
 from repro.data.names import match, split_unit
@@ -17,8 +16,6 @@ from repro.data.roles.slips import slip_in
 from repro.data.table import Omission, Table, omitted_rows
 from repro.data.units import is_unit
 from repro.errors import InputError, unknown
-
-_FEWEST_ROWS = 2
 
 
 def with_test_table(
@@ -58,7 +55,7 @@ def with_test_table(
         far = [p for p in slip.positions if p >= 0] if slip else []
         left_out |= dict.fromkeys(far, f"'{name}' is far off the scale of its column")
     own = read.inputs.drop(index=list(left_out))
-    if len(own) < _FEWEST_ROWS:
+    if len(own) < FEWEST_TEST_ROWS:
         raise InputError(f"{source.source} has {len(own)} usable test rows, too few to score.")
     own = own.join(checked_values(table.derived, own, source, is_whole=False))
 
@@ -68,8 +65,7 @@ def with_test_table(
     # A test row joins the group of its mix, if the training table has that mix.
     joined = dict(zip(mixes.tolist(), table.groups, strict=False))
     tested = [joined.get(mix, len(table) + mix) for mix in mixes[test_rows].tolist()]
-    notes = [f"The test rows are the {len(own):,} of {source.source}.", *source.notes, *read.notes]
-    notes += notes_on_split(np.array(table.groups + tested), test_rows)
+    notes = [f"The test rows are those of {source.source}.", *source.notes, *read.notes]
     omitted = source.omissions + omitted_rows({source.rows[p]: why for p, why in left_out.items()})
     return replace(
         table,

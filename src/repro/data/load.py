@@ -144,7 +144,6 @@ def load_table(
     if test_rows:
         tested = np.flatnonzero(picked(source, "dataset.test_rows", test_rows)[kept]).tolist()
     notes += account.notes(roles, frame) + grouping.notes
-    notes += account.notes_on_split(grouping.groups, tested)
     worked_out = checked_values(derived, frame.drop(columns=target), source)
     columns = account.columns(roles, frame, zero=missing == "zero")
     columns += [

@@ -71,6 +71,11 @@ class Table:
         return {column.name: column.unit for column in self.columns if column.unit}
 
     @property
+    def constants(self) -> dict[str, float | str]:
+        """The columns that never change, and so are no inputs."""
+        return {c.name: c.constant for c in self.columns if c.constant is not None}
+
+    @property
     def omissions(self) -> list[Omission]:
         others = [column for column in self.columns if column.role not in ("input", "target")]
         others = [

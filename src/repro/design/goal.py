@@ -32,9 +32,11 @@ def read_goal(path: Path) -> Goal:
     content = read_yaml(path)
     if isinstance(content.get("fix"), dict):  # a category may be called NO or 1.10
         content["fix"] = read_yaml(path, as_text=True)["fix"]
+    if "minimize" in content and "minimise" not in content:
+        content["minimise"] = content.pop("minimize")
     try:
-        goal = Goal.parse({k.replace("minimize", "minimise"): v for k, v in content.items()})
-    except (InputError, AttributeError) as error:
+        goal = Goal.parse(content)
+    except InputError as error:
         raise InputError(f"In {path.name}: {error}") from None
     for name, own in goal.require.items():
         ends = [end for end in (own.at_least, own.at_most) if end is not None]

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from repro.design.brief import Brief, Demand
+from repro.design.brief import Brief
+from repro.design.demand import Demand
 from repro.design.search import Search, distinct
 from repro.errors import InputError
 
@@ -103,7 +104,8 @@ def _meeting(brief: Brief) -> pd.DataFrame:
     for demand in brief.demands:
         distance, nearest = demand.model.domain.nearest(demand.inputs(tested))
         measured = _measured(demand).to_numpy()[nearest]
-        shortfall += demand.judged(tested)["shortfall"]
+        judged = demand.judged(tested)
+        shortfall += judged["shortfall"] + judged["strain"]
         shortfall += (distance < 1e-9) * demand.shortfall(measured, measured)  # if this run has it
     return tested[shortfall == 0]
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from repro.data.describe import resolution
 from repro.design.relations import Relation, relations
 from repro.study.ties import Tie
 
@@ -44,12 +45,6 @@ class Amount:
         steps = np.clip(np.round(values / self.step), first, np.floor(self.high / self.step + 1e-9))
         is_none = (values < self.least / 2) & (self.least > 0)
         return np.where(is_none, 0, np.round(steps * self.step, 12))
-
-
-def resolution(values: np.ndarray) -> float:
-    """The last decimal place that they are written to."""
-    fits = (p for p in range(9) if np.allclose(np.round(values, p), values, rtol=1e-12, atol=0))
-    return 10.0 ** -next(fits, 9)
 
 
 @dataclass(frozen=True, eq=False)

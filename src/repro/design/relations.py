@@ -22,6 +22,10 @@ class Relation:
     times: str | None = None
     over: str | None = None
 
+    @property
+    def columns(self) -> set[str]:
+        return {self.name, *self.terms, *filter(None, [self.times, self.over])}
+
     def __call__(self, columns: Mapping[str, np.ndarray]) -> np.ndarray:
         total = self.constant + sum(k * np.asarray(columns[n]) for n, k in self.terms.items())
         with np.errstate(all="ignore"):
@@ -50,7 +54,7 @@ def relations(
             free.remove(name)
     pairs = permutations(order, 2) if len(order) <= _MOST_INPUTS_FOR_RATIOS else ()
     for ratio, part in pairs:
-        ratios = [{o.name, o.over or o.times, *o.terms} for o in found if o.over or o.times]
+        ratios = [known.columns for known in found if known.over or known.times]
         if mixes[ratio].min() < 0 or any({ratio, part} <= own for own in ratios):
             continue
         rows = mixes[mixes[ratio] > 0]

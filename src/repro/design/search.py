@@ -24,10 +24,12 @@ class Search:
 
     def run(self) -> tuple[pd.DataFrame, np.ndarray]:
         recipes, tested = self.brief.recipes, self.brief.tested.dropna().drop_duplicates()
-        self._measure(recipes.made(tested[:_CLOUD], np.zeros((1, len(recipes.free)))))
+        self._measure(self.brief.made(tested[:_CLOUD], np.zeros((1, len(recipes.free)))))
         moves = self.rng.normal(0, 0.4, (_CLOUD, len(recipes.free)))
         starts = tested.iloc[self.rng.integers(len(tested), size=_CLOUD)]
-        self._measure(recipes.made(starts, moves @ recipes.directions if recipes.free else moves))
+        self._measure(
+            self.brief.made(starts, moves @ recipes.directions if recipes.free else moves)
+        )
         if not recipes.free:
             return self.tried()
         costs = self.brief.objectives(tested)
@@ -71,7 +73,7 @@ class Search:
 
             def made(positions: np.ndarray, start: pd.DataFrame = start) -> pd.DataFrame:
                 copies = start.iloc[np.zeros(len(positions), int)]
-                return recipes.made(copies, positions @ recipes.directions)
+                return self.brief.made(copies, positions @ recipes.directions)
 
             found = minimize(
                 lambda positions: _fitness(self._measure(made(positions)), weights),

@@ -29,7 +29,7 @@ from repro.models.space import Space
 from repro.models.svr import SVR
 from repro.models.tuning import Fitting, usual_search
 from repro.optimizers import Optimizer, make_optimizer
-from repro.scaling import Scale
+from repro.scaling import Scale, spans_orders_of_magnitude
 from repro.settings import checked
 
 _ROUNDING = 1e-12  # values that differ by this share of their size are the same value
@@ -245,7 +245,8 @@ class AutoRegressor(RegressorMixin, BaseEstimator):
         frame = _frame(self, X, reset=True)
         self.levels_ = [levels_of(column) for _, column in frame.items()]
         X, y = _with_target(self, encoded(frame, self.levels_), y)
-        rows = Rows(X, y, _group_numbers(groups, y, sort=False))
+        self.log_target_ = spans_orders_of_magnitude(y)
+        rows = Rows(X, np.log(y) if self.log_target_ else y, _group_numbers(groups, y, sort=False))
         with threadpool_limits(1):  # its matrices are too small to share out
             self.form_ = Fitting(_generator(self.random_state)).fit(Auto(), rows)
         self.shares_ = {k.removeprefix("share of "): v for k, v in self.form_.learned.items()}
@@ -253,7 +254,8 @@ class AutoRegressor(RegressorMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "form_")
-        return self.form_.predict(encoded(_frame(self, X, reset=False), self.levels_))
+        predicted = self.form_.predict(encoded(_frame(self, X, reset=False), self.levels_))
+        return np.exp(predicted) if self.log_target_ else predicted
 
 
 def _frame(model: BaseEstimator, X: Any, reset: bool) -> pd.DataFrame:

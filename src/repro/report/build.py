@@ -1,9 +1,8 @@
 """Everything that is made from a run folder's trials. Nothing here fits a model."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from repro.analysis.results import Results
 from repro.config.schema import Figures, Study
@@ -31,7 +30,7 @@ from repro.report.writers.word import word
 from repro.report.writers.workbook import Worksheet, workbook
 from repro.study.folder import RunFolder
 from repro.study.migrations import FORMAT_VERSION
-from repro.study.storage import write_atomically
+from repro.study.sweep import Sweep
 from repro.study.workers import Workers
 
 _ROWS_ON_THE_FIRST_SCREEN = 16
@@ -63,26 +62,17 @@ def render_tables(tables: list[Tabular], synthetic: bool) -> Rendered:
     return Rendered("tables", files | {"tables.xlsx": workbook(sheets)})
 
 
-def write_files(path: Path, made: Rendered) -> list[str]:
-    for name, content in made.files.items():
-        write_atomically(path / name, content)
-    return list(made.files)
-
-
-def drop_stale(
-    path: Path, checksums: dict[str, str], made: list[str], figures: Collection[str]
+def publish(
+    folder: RunFolder | Sweep, files: Mapping[str, bytes | Iterable[str]], figures: Collection[str]
 ) -> None:
-    """Delete and forget an earlier report's tables and figures that were not `made` again.
-
-    Those named in `figures` are still right, in whichever format they were drawn.
-    """
-    for name in checksums.keys() - made:
-        file = path / name
-        if file.parent == path / "tables" or (
-            file.parent == path / "figures" and file.stem not in figures
-        ):
-            file.unlink(missing_ok=True)
-            del checksums[name]
+    """Write a report's files in one go, so that an interruption hardly ever falls among them."""
+    try:
+        for name, content in files.items():
+            folder.ledger.write(name, content)
+        folder.ledger.remove_stale(files, figures if folder.has_current_report else ())
+    except BaseException:
+        folder.record()  # or the files written so far would be taken for the user's
+        raise
 
 
 def data_facts(study: Study, table: Table) -> list[tuple[str, str]]:
@@ -93,8 +83,11 @@ def data_facts(study: Study, table: Table) -> list[tuple[str, str]]:
     apart = "none: rows are split one by one"
     if study.split.random_state is not None and len(set(table.groups)) < len(table):
         apart += ", as by scikit-learn, so one mix may be on both sides; see split.grouped"
+    target = f"{table.label(table.target)}, in {len(table):,} rows"
+    if study.preprocess.target == "log":
+        target += "; the models learn its logarithm (preprocess.target=log)"
     return [
-        ("Target", f"{table.label(table.target)}, in {len(table):,} rows"),
+        ("Target", target),
         (
             "Inputs",
             "; ".join(name if name in numeric else f"{name} (categories)" for name in table.inputs),
@@ -104,9 +97,8 @@ def data_facts(study: Study, table: Table) -> list[tuple[str, str]]:
     ]
 
 
-def write_document(path: Path, document: Document) -> list[str]:
-    files = {"report.html": page(document).encode(), "report.docx": word(document)}
-    return write_files(path, Rendered("report", files))
+def document_files(document: Document) -> dict[str, bytes]:
+    return {"report.html": page(document).encode(), "report.docx": word(document)}
 
 
 def write_report(
@@ -127,13 +119,10 @@ def write_report(
     made: list[Rendered] = []
 
     def receive(rendered: Rendered) -> None:
-        write_files(folder.path, rendered)
         made.append(rendered)
         drawn(len(made), len(calls))
 
     workers.each(calls, receive)
-    for name, lines in RAW_FILES.items():
-        write_atomically(folder.path / name, lines(results))
 
     summary = Summary(
         conclusion.headlines(results.study, tables["claims"].frame),
@@ -143,11 +132,13 @@ def write_report(
         sorted(own.name for own in made if own.lacks_glyphs),
     )
     pictures = {own.name: own.picture for own in made if own.picture}
-    written = [name for own in made for name in own.files]
-    written += write_document(folder.path, _document(folder, results, summary, sections, pictures))
-    same_rules = folder.manifest.get("report_format") == FORMAT_VERSION
-    drop_stale(folder.path, folder.manifest["checksums"], written, pictures if same_rules else ())
-    folder.record([*written, *RAW_FILES], finished=True, report_format=FORMAT_VERSION)
+    files: dict[str, bytes | Iterable[str]] = {
+        **document_files(_document(folder, results, summary, sections, pictures)),
+        **{name: content for rendered in made for name, content in rendered.files.items()},
+        **{name: lines(results) for name, lines in RAW_FILES.items()},
+    }
+    publish(folder, files, pictures)
+    folder.record(finished=True, report_format=FORMAT_VERSION)
     return summary
 
 

@@ -22,7 +22,7 @@ from repro.config.schema import Study
 from repro.report.document import Headline
 from repro.report.numbers import number
 from repro.report.text import counted, listing, target_unit
-from repro.study.folder import STAND_IN_NOTICE
+from repro.study.folder import SMOKE_NOTICE, STAND_IN_NOTICE
 
 _NO_GAIN = "Nothing beats predicting the mean"
 
@@ -100,8 +100,8 @@ def conclusion(results: Results) -> list[str]:
             fit.trial.model for fit in (*results.scored, *results.finals) if fit.cut_off
         ).items()
     ]
-    if results.study.budget == "smoke":
-        said.append("This is a smoke run: its search is too small for any of this to be a result.")
+    if results.study.is_smoke:
+        said.append(SMOKE_NOTICE)
     if results.failures:
         said.append(
             f"{counted(len(results.failures), 'trial')} failed, so some numbers rest on fewer "

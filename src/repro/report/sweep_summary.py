@@ -13,11 +13,10 @@ from repro.file_names import slug
 from repro.report import conclusion, parts, sweep_findings
 from repro.report.build import (
     Summary,
-    drop_stale,
+    document_files,
+    publish,
     render_tables,
     tables_of,
-    write_document,
-    write_files,
 )
 from repro.report.document import CONCLUSION, Document, Text
 from repro.report.exhibits import Chart, Exhibit, Panel, Tabular
@@ -27,7 +26,7 @@ from repro.report.figures.render import pages, render
 from repro.report.numbers import number, plus_minus
 from repro.report.text import scale_phrase
 from repro.report.writers.delimited import as_text
-from repro.study.folder import RunFolder
+from repro.study.folder import SMOKE_NOTICE, RunFolder
 from repro.study.migrations import FORMAT_VERSION
 from repro.study.sweep import Sweep
 
@@ -91,12 +90,13 @@ def write_sweep_summary(sweep: Sweep, settings: Figures) -> Summary:
     charts = [own for section in sections.values() for own in section if isinstance(own, Chart)]
     made = [render_tables([*tables.values()], synthetic)]
     made += [render(chart, settings, synthetic) for chart in charts]
-    written = [name for own in made for name in write_files(sweep.path, own)]
     pictures = {own.name: own.picture for own in made if own.picture}
 
     study = finished[0].study
     headlines = conclusion.headlines(study, tables["claims"].frame) if in_parts else []
     said = sweep_findings.findings(runs) if compares else []
+    if any(folder.study.is_smoke for folder in finished):
+        said.append(SMOKE_NOTICE)
     links = [
         Text(
             run.conclusion,
@@ -116,15 +116,16 @@ def write_sweep_summary(sweep: Sweep, settings: Figures) -> Summary:
     )
     lead = [*headlines, *[Text(" ".join(said))] * bool(said), *sections[CONCLUSION]]
     whole: dict[str, Any] = {**sections, CONCLUSION: lead, "Parts" if in_parts else "Points": links}
-    written += write_document(sweep.path, document.filled(whole, pictures))
-    same_rules = sweep.report_format == FORMAT_VERSION
-    drop_stale(sweep.path, sweep.checksums, written, pictures if same_rules else ())
-    sweep.record(written)
+    files = {name: content for rendered in made for name, content in rendered.files.items()}
+    publish(sweep, document_files(document.filled(whole, pictures)) | files, pictures)
+    sweep.record(report_format=FORMAT_VERSION)
     return Summary(headlines, said, best, tables["printed_checks"].caption if in_parts else "", [])
 
 
 def _with_spreads(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     names = [name for name in table if f"{name}_sd" in table]
+    if "R2" in names and table["R2"].equals(table["NS"]):
+        names.remove("NS")
     view = table[[*keys, *_ENTRY]].assign(
         **{name: [*map(plus_minus, table[name], table[f"{name}_sd"])] for name in names}
     )

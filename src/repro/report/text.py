@@ -8,6 +8,7 @@ import pandas as pd
 from repro.analysis.results import Results
 from repro.metrics import METRICS
 from repro.report.exhibits import Tabular
+from repro.study.folder import SMOKE_NOTICE
 from repro.study.saved_model import SavedModel
 
 
@@ -31,6 +32,7 @@ def about_model(model: SavedModel, level: float) -> list[tuple[str, str]]:
         ("Interval", f"{100 * level:g}%: lower to upper should hold that share of test results"),
         ("Fitted to", counted(len(table), "row")),
         ("Test RMSE", f"{model.test_rmse:.4g} {unit}".strip()),
+        *([("Caution", SMOKE_NOTICE)] if model.is_smoke else []),
     ]
 
 

@@ -54,12 +54,16 @@ class Domain:
         return ["; ".join(reasons) for reasons in found]
 
     def strain(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """For rows within the ranges: 0 if well inside, and else how far off; and their distance
-        from a training row, over that within which 90% of those have another mix.
+        """0 for a row that is well inside, and else how far off it is; and its remoteness.
+
+        Remoteness is the distance from a training row, over that within which 90% of those have
+        another mix.
         """
         distance, nearest = self.nearest(rows)
         strain = np.maximum(distance - self._usual_gap, 0)
         strain += np.maximum(self._imbalance(self._numbers(rows), nearest), 0)
+        for name, known in self.training.items():
+            strain += _beyond_range(known, rows[name])
         strain += sum(tie.excess(rows) for tie in self.ties)
         if total := self.total:
             strain += np.maximum(total.excess(total.of(rows)) - _ROUNDING, 0) / total.slack
@@ -128,20 +132,26 @@ class Domain:
         return balance.distance(numbers) - limits[nearest]
 
 
+def _beyond_range(known: pd.Series, values: pd.Series) -> np.ndarray:
+    """As a share of the largest known value. An unseen category counts as 1."""
+    if known.dtype.kind != "f":
+        return (values.notna() & ~values.isin(known)).to_numpy(float)
+    low, high, numbers = known.min(), known.max(), values.to_numpy(float)
+    beyond = np.fmax(low - numbers, numbers - high) / (max(abs(low), abs(high)) or 1)
+    return np.where(beyond > _ROUNDING, beyond, 0)
+
+
 def _out_of_range(training: pd.DataFrame, rows: pd.DataFrame) -> list[list[str]]:
     found: list[list[str]] = [[] for _ in range(len(rows))]
     for name, known in training.items():
-        values = rows[name].to_numpy()
-        if known.dtype.kind == "f":
-            low, high = known.min(), known.max()
-            slack = _ROUNDING * max(abs(low), abs(high))
-            for k in np.flatnonzero((values < low - slack) | (values > high + slack)):
-                found[k].append(
-                    f"{name} = {values[k]:g} is outside the training range {low:g} to {high:g}"
-                )
-        else:
-            for k in np.flatnonzero(rows[name].notna() & ~rows[name].isin(known)):
-                found[k].append(f"{name} = {values[k]} is not among the training rows")
+        values, is_number = rows[name].to_numpy(), known.dtype.kind == "f"
+        span = f"{known.min():g} to {known.max():g}" if is_number else ""
+        for position in np.flatnonzero(_beyond_range(known, rows[name])):
+            found[position].append(
+                f"{name} = {values[position]:g} is outside the training range {span}"
+                if is_number
+                else f"{name} = {values[position]} is not among the training rows"
+            )
     return found
 
 

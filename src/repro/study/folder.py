@@ -18,6 +18,7 @@ from repro.errors import InputError
 from repro.shell import command_line
 from repro.study import plan
 from repro.study.fit import Fit, Trial
+from repro.study.ledger import Ledger
 from repro.study.migrations import FORMAT_VERSION, migrated
 from repro.study.presentation import Presentation
 from repro.study.storage import has_checksum, read_json, write_atomically, write_json
@@ -27,6 +28,7 @@ STAND_IN_NOTICE = (
     "SYNTHETIC STAND-IN: these rows were generated from a paper's printed statistics and "
     "describe no real material. Supply the real table with dataset.path=FILE."
 )
+SMOKE_NOTICE = "This rests on a smoke run, whose search is too small for any of it to be a result."
 _LIBRARIES = (
     *("hybrid-repro", "numpy", "scipy", "pandas", "numba", "scikit-learn", "matplotlib"),
     *("cmaes", "lightgbm", "xgboost", "xgboost-cpu"),
@@ -54,6 +56,7 @@ class RunFolder:
         needed |= {"trials", "failures", "models"} if self.manifest.get("finished") else set()
         if lacking := needed - self.manifest.keys():
             raise InputError(f"{path / MANIFEST} is damaged: it has no '{min(lacking)}'.")
+        self.ledger = Ledger(path, self.manifest["checksums"])
 
     @classmethod
     def create(
@@ -151,16 +154,17 @@ class RunFolder:
 
     def reopen(self, trials: Iterable[Trial]) -> None:
         """Mark the run unfinished, and drop these trials with all that was made from any trial."""
-        made = [
-            n for n in self.manifest["checksums"] if not n.startswith((CONFIG, DATA, "trials/"))
-        ]
-        for name in [*made, *map(_file_of, trials)]:
-            if (self.path / name).resolve().is_relative_to(self.path.resolve()):
-                (self.path / name).unlink(missing_ok=True)
-            self.manifest["checksums"].pop(name, None)
+        for file in map(_file_of, trials):
+            if file in self.ledger.checksums:
+                self.ledger.remove(file)
+            else:  # a failure from a run that never got as far as recording it
+                (self.path / file).unlink(missing_ok=True)
+        for name in list(self.ledger.checksums):
+            if not name.startswith((CONFIG, DATA, "trials/")):
+                self.ledger.remove(name)
         if versions() != self.manifest["versions"]:
             self.manifest["resumed_with"] = versions()
-        self.record([], finished=False)
+        self.record(finished=False)
 
     def trial_entries(self) -> dict[str, Any]:
         """What the manifest says of the trials."""
@@ -170,13 +174,14 @@ class RunFolder:
         }
 
     def record_trials(self) -> None:
-        self.record(map(_file_of, self.planned()), **self.trial_entries())
+        for file in map(_file_of, self.planned()):
+            self.ledger.checksums[file] = sha256(self.path / file)
+        self.record(**self.trial_entries())
 
-    def record(self, files: Iterable[str], **entries: Any) -> None:
-        checksums = self.manifest.pop("checksums") | {
-            name: sha256(self.path / name) for name in files
-        }
-        self.manifest |= entries | {"checksums": checksums}
+    def record(self, **entries: Any) -> None:
+        """Store the manifest, with these entries and the checksums of all that was written."""
+        self.manifest |= entries
+        self.manifest["checksums"] = self.manifest.pop("checksums")  # the longest entry goes last
         write_json(self.path / MANIFEST, self.manifest, indent=1)
 
     def _read(self, trial: Trial) -> Fit | None:

@@ -1,7 +1,7 @@
 """Conformal intervals whose width follows the size of the errors at each prediction."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ _LARGE = 0.9  # the quantile that gives a band's size; its mean would follow the
 _FOLDS = 10
 _SHARES = np.linspace(0, 0.95, 20)
 _LEAST_SIZE = 0.02  # of the mean error, so that a band that happened to be exact has a width
+TINY = 1e-100  # stands for 0 in a logarithm
 
 
 @dataclass(frozen=True)
@@ -67,10 +68,20 @@ class Intervals:
     size: ErrorSize
     scores: np.ndarray  # each held-out error, as a multiple of the size that was expected of it
     rows: int  # how many different rows those came from
+    are_factors: bool = False  # errors, sizes and margins are then all of logarithms
 
     @classmethod
     def of_one_width(cls, errors: np.ndarray, rows: int) -> "Intervals":
         return cls(ErrorSize([0.0], [1.0]), errors, rows)
+
+    @classmethod
+    def of_factors(
+        cls, predicted: np.ndarray, observed: np.ndarray, groups: np.ndarray, rows: int
+    ) -> "Intervals":
+        errors = np.abs(np.log(observed / predicted))
+        if rows < _FEWEST_BANDS * _ROWS_A_BAND:  # a factor already grows with the prediction
+            return replace(cls.of_one_width(errors, rows), are_factors=True)
+        return replace(cls.calibrated(np.log(predicted), errors, groups, rows), are_factors=True)
 
     @classmethod
     def calibrated(
@@ -88,8 +99,20 @@ class Intervals:
             scores[held] = errors[held] / size(predicted[held])
         return cls(ErrorSize.of(predicted, errors, bands), scores, rows)
 
+    def on_its_scale(self, values: np.ndarray) -> np.ndarray:
+        """The scale on which an interval reaches equally far to both sides."""
+        return np.log(np.maximum(values, TINY)) if self.are_factors else values
+
+    def in_units(self, values: np.ndarray) -> np.ndarray:
+        return np.exp(values) if self.are_factors else values
+
+    def ends(self, predicted: np.ndarray, level: float) -> tuple[np.ndarray, np.ndarray]:
+        middle = self.on_its_scale(predicted)
+        margins = self.margins(middle, level)
+        return self.in_units(middle - margins), self.in_units(middle + margins)
+
     def margins(self, predicted: np.ndarray, level: float) -> np.ndarray:
-        """Half-widths. Seeds share rows, so the finite-sample correction counts each row once."""
+        """Half-widths, on its scale. Seeds share rows, so the correction counts each row once."""
         if not 0 < level < 1:
             raise InputError(f"level={level:g} is not possible: give a share, such as 0.9.")
         rank = math.ceil((self.rows + 1) * level - 1e-9)
@@ -102,8 +125,10 @@ class Intervals:
         return multiple * self.size(predicted)
 
     def to_data(self) -> dict[str, Any]:
-        return {"size": vars(self.size), "scores": self.scores.tolist(), "rows": self.rows}
+        stored = {"size": vars(self.size), "scores": self.scores.tolist()}
+        return vars(self) | stored
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Intervals":
-        return cls(ErrorSize(**data["size"]), np.array(data["scores"]), data["rows"])
+        size, scores = ErrorSize(**data["size"]), np.array(data["scores"])
+        return cls(size, scores, data["rows"], data["are_factors"])

@@ -108,6 +108,10 @@ def _manifest_from_2(manifest: Stored) -> Stored:
     return {"fit_format": 2} | manifest
 
 
+def _model_from_2(model: Stored) -> Stored:
+    return model | {"intervals": model["intervals"] | {"are_factors": False}}
+
+
 def _study_from_2(study: Stored) -> Stored:
     if study["paper"]:
         return study
@@ -124,7 +128,7 @@ _STEPS: dict[int, dict[Kind, Callable[[Stored], Stored]]] = {
         "trial": _predictor_from_1,
         "model": _model_from_1,
     },
-    2: {"manifest": _manifest_from_2, "study": _study_from_2},
+    2: {"manifest": _manifest_from_2, "study": _study_from_2, "model": _model_from_2},
 }
 
 

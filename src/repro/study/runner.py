@@ -50,7 +50,7 @@ def run_missing(
                 store(fit)
             else:
                 calls[trial] = partial(run_trial, task)
-                if foreseen and task.model.optimizer and folder.study.budget != "smoke":
+                if foreseen and task.model.optimizer and not folder.study.is_smoke:
                     searches.setdefault(trial.model, partial(foresee, task))
         while waiting := [trial for trial in calls if trial not in tried]:
             try:

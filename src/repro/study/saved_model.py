@@ -1,7 +1,7 @@
 """Models refitted on all rows, kept as plain data with the errors that size their intervals."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -15,11 +15,15 @@ from repro.data.new_rows import rows_from_frame
 from repro.data.table import Table
 from repro.errors import InputError, unknown
 from repro.metrics import rmse
+from repro.scaling import spans_orders_of_magnitude
 from repro.study.domain import Domain
 from repro.study.fit import Fit, Predictor
-from repro.study.folder import RunFolder
+from repro.study.folder import SMOKE_NOTICE, RunFolder
 from repro.study.intervals import Intervals
-from repro.study.storage import read_json, write_json
+from repro.study.storage import read_json, versioned_json
+from repro.study.untested import Untested, untested
+
+USUAL_LEVEL = 0.9
 
 
 @dataclass(frozen=True)
@@ -32,12 +36,40 @@ class SavedModel:
     floor: float | None  # 0 if the target is never negative
     table: Table
     test_rmse: float
+    is_smoke: bool
+    _untested: dict[str, list[Untested]] = field(default_factory=dict, repr=False)
 
     @cached_property
     def domain(self) -> Domain:
         return Domain(self.table.frame[self.inputs], np.array(self.table.groups))
 
-    def predict(self, rows: pd.DataFrame, level: float = 0.9) -> pd.DataFrame:
+    def untested(self, name: str) -> list[Untested]:
+        """The stretches of an input's range in which the model can only guess."""
+        if name not in self._untested:
+            self._untested[name] = untested(self.domain.training, name, self._with_margins)
+        return self._untested[name]
+
+    def middle(self, rows: pd.DataFrame) -> np.ndarray:
+        """The predictions on the intervals' scale."""
+        return self.intervals.on_its_scale(self.floored(self.predictor.predict(rows)))
+
+    def floored(self, values: np.ndarray) -> np.ndarray:
+        return _floored(values, self.floor)
+
+    def _with_margins(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        middle, tested = self.middle(rows), self.intervals.rows
+        return middle, self.intervals.margins(middle, min(USUAL_LEVEL, tested / (tested + 1)))
+
+    def _doubts(self, rows: pd.DataFrame) -> list[str]:
+        doubts = self.domain.doubts(rows)
+        for name, column in rows.items():
+            is_all_tested = column.isin(self.domain.training[name]).all()
+            for stretch in [] if is_all_tested else self.untested(name):
+                for position in np.flatnonzero(stretch.holds(column.to_numpy())):
+                    doubts[position] = "; ".join(filter(None, [doubts[position], str(stretch)]))
+        return doubts
+
+    def predict(self, rows: pd.DataFrame, level: float = USUAL_LEVEL) -> pd.DataFrame:
         """`predicted`, `lower`, `upper`, `in_domain` and `note`. A row with a gap gets NaN."""
         matched = rows_from_frame(rows, self.table, self.inputs)
         return self.predict_matched(matched, level).set_axis(rows.index)
@@ -52,19 +84,19 @@ class SavedModel:
         ]
         if whole.any():
             raw[whole] = self.predictor.predict(inputs[whole])
-            notes[whole] = self.domain.doubts(inputs[whole])
+            notes[whole] = self._doubts(inputs[whole])
         notes[whole & np.isnan(raw)] = "a formula has no value here, as after a division by 0"
+        if self.intervals.are_factors:
+            notes[raw <= 0] = "the model gives no value above 0 here"
         for position, doubt in rows.doubts.items():
             notes[position] = "; ".join(filter(None, [doubt, notes[position]]))
         notes[list(rows.problems)] = list(rows.problems.values())
 
-        predicted = _floored(raw, self.floor)
-        margins = self.intervals.margins(predicted, level)
-        ends = {"lower": _floored(predicted - margins, self.floor), "upper": predicted + margins}
-        table = pd.DataFrame(
-            {"predicted": predicted} | ends | {"in_domain": notes == "", "note": notes.tolist()}
-        )
-        table.attrs["notes"] = list(rows.notes)
+        predicted = self.floored(raw)
+        lower, upper = self.intervals.ends(predicted, level)
+        table = pd.DataFrame({"predicted": predicted, "lower": self.floored(lower), "upper": upper})
+        table = table.assign(in_domain=notes == "", note=notes.tolist())
+        table.attrs["notes"] = [*rows.notes, SMOKE_NOTICE] if self.is_smoke else list(rows.notes)
         if raised := int((raw < predicted).sum()):
             table.attrs["notes"].append(
                 f"The model gave less than 0 for {raised:,} of the rows. The target is never "
@@ -80,8 +112,8 @@ def _floored(values: np.ndarray, floor: float | None) -> np.ndarray:
 def save_models(folder: RunFolder) -> None:
     index, files = model_files(folder)
     for name, content in files.items():
-        write_json(folder.path / name, content)
-    folder.record(files, models=index)
+        folder.ledger.write(name, versioned_json(content))
+    folder.record(models=index)
 
 
 def model_files(folder: RunFolder) -> tuple[list[dict[str, Any]], dict[str, dict[str, Any]]]:
@@ -130,10 +162,15 @@ def _held_out(fits: list[Fit]) -> tuple[np.ndarray, np.ndarray]:
 def _intervals(folder: RunFolder, fits: list[Fit], floor: float | None) -> Intervals:
     rows, predicted = _held_out(fits)
     predicted, count = _floored(predicted, floor), len(set(rows))
-    errors = np.abs(folder.table.observed[rows] - predicted)
+    observed, groups = folder.table.observed[rows], np.array(folder.table.groups)[rows]
+    errors = np.abs(observed - predicted)
     if folder.fit_format == 1:
         return Intervals.of_one_width(errors, count)
-    return Intervals.calibrated(predicted, errors, np.array(folder.table.groups)[rows], count)
+    is_logged = folder.study.preprocess.target == "log"
+    errs_by_factors = is_logged or spans_orders_of_magnitude(folder.table.observed)
+    if errs_by_factors and predicted.min() > 0 and folder.fit_format > 2:
+        return Intervals.of_factors(predicted, observed, groups, count)
+    return Intervals.calibrated(predicted, errors, groups, count)
 
 
 def load_model(
@@ -165,4 +202,5 @@ def load_model(
         data["floor"],
         folder.table,
         entries[0]["test_RMSE"],
+        folder.study.is_smoke,
     )

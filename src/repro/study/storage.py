@@ -35,9 +35,13 @@ def write_atomically(path: Path, content: bytes | Iterable[str]) -> None:
         partial.unlink(missing_ok=True)
 
 
-def write_json(path: Path, data: dict[str, Any], indent: int | None = None) -> None:
+def versioned_json(data: dict[str, Any], indent: int | None = None) -> str:
     versioned = {"format_version": FORMAT_VERSION} | data
-    write_atomically(path, json.dumps(versioned, indent=indent, ensure_ascii=False) + "\n")
+    return json.dumps(versioned, indent=indent, ensure_ascii=False) + "\n"
+
+
+def write_json(path: Path, data: dict[str, Any], indent: int | None = None) -> None:
+    write_atomically(path, versioned_json(data, indent))
 
 
 def read_json(path: Path, kind: Kind) -> dict[str, Any]:

@@ -1,15 +1,16 @@
 """A sweep's folder: one run folder a point, all laid out before the first is run."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from repro.config.dataset import Data
 from repro.config.schema import Study
 from repro.config.typed import spelled
-from repro.data.sources import sha256
 from repro.file_names import slug
 from repro.study.folder import RunFolder
+from repro.study.ledger import Ledger
 from repro.study.migrations import FORMAT_VERSION
 from repro.study.storage import read_json, write_json
 
@@ -43,17 +44,24 @@ class Sweep:
             by_table[id(data.table)] = path / name
             folders[name] = values
         sweep = cls(path, keys, folders, launcher, {}, FORMAT_VERSION)
-        sweep.record([])
+        sweep.record()
         return sweep
 
     @classmethod
     def at(cls, path: Path) -> "Sweep | None":
         return cls(path, **read_json(path / SWEEP, "sweep")) if (path / SWEEP).is_file() else None
 
-    def record(self, files: list[str]) -> None:
-        self.checksums.update({name: sha256(self.path / name) for name in files})
-        stored = {k: v for k, v in vars(self).items() if k != "path"}
-        write_json(self.path / SWEEP, stored | {"report_format": FORMAT_VERSION}, indent=1)
+    @property
+    def has_current_report(self) -> bool:
+        return self.report_format == FORMAT_VERSION
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.path, self.checksums)
+
+    def record(self, **entries: Any) -> None:
+        stored = {key: value for key, value in asdict(self).items() if key != "path"}
+        write_json(self.path / SWEEP, stored | entries, indent=1)
 
     @property
     def folders(self) -> list[Path]:

@@ -18,7 +18,7 @@ from repro.errors import InputError
 from repro.metrics import METRICS
 
 _NAMES = {re.sub(r"\W|_", "", name.casefold()): name for name in (*METRICS, *STATISTICS)} | {
-    **{"r": "CC", "cc2": "CC2", "nse": "NS", "adjustedr2": "AdjR2", "a20index": "a20"},
+    **{"r": "CC", "nse": "NS", "adjustedr2": "AdjR2", "a20index": "a20"},
     **{"minimum": "min", "maximum": "max", "average": "mean"},
     **dict.fromkeys(("std", "stddev", "stdev", "standarddeviation"), "SD"),
 }

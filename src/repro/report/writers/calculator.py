@@ -19,7 +19,8 @@ from repro.errors import InputError
 from repro.expressions import Expression
 from repro.models.workings import Workings, as_range, number
 from repro.report.writers.workbook import HEADING, OPTIONS, new_sheet
-from repro.scaling import Scale
+from repro.scaling import Scale, spans_orders_of_magnitude
+from repro.study.intervals import TINY
 from repro.study.saved_model import SavedModel
 
 MIXES = 100
@@ -123,7 +124,9 @@ def _write_predict(
         sheet.data_validation(1, column, MIXES, column, _prompt(model, name))
     sheet.ignore_errors({"number_stored_as_text": xl_range(1, 0, MIXES, len(model.inputs) - 1)})
     decimals = int(np.clip(2 - np.floor(np.log10(table.observed.std())), 0, 12))
-    digits = book.add_format({"num_format": f"0.{'0' * decimals}".rstrip(".")})
+    is_wide = spans_orders_of_magnitude(table.observed)
+    pattern = "0.00E+00" if is_wide else f"0.{'0' * decimals}".rstrip(".")
+    digits = book.add_format({"num_format": pattern})
     values = [*(float(shown[name]) for name in _RESULTS[:3]), True, ""]
     for column, (name, formula, first) in enumerate(
         zip(_RESULTS, results, values, strict=True), len(known.columns)
@@ -167,10 +170,16 @@ def _results(model: SavedModel, level: float, typed: dict[str, str], work: _Work
         return formula if model.floor is None else f"MAX({formula},{number(model.floor)})"
 
     (predicted,) = work.cells("prediction", [floored(value)])
-    (margin,) = work.cells("margin", [_margin(model, level, predicted)])
+    if model.intervals.are_factors:
+        (middle,) = work.cells("logarithm", [f"LN(MAX({predicted},{number(TINY)}))"])
+        (margin,) = work.cells("margin", [_margin(model, level, middle)])
+        lower, upper = f"EXP({middle}-{margin})", f"EXP({middle}+{margin})"
+    else:
+        (margin,) = work.cells("margin", [_margin(model, level, predicted)])
+        lower, upper = floored(f"{predicted}-{margin}"), f"{predicted}+{margin}"
     doubts = work.cells("doubt", _doubts(model, mix.values, work))
     (note,) = work.cells("doubts", [f"TRIM({'&'.join(doubts)})"])
-    ends = [predicted, floored(f"{predicted}-{margin}"), f"{predicted}+{margin}", f'{note}=""']
+    ends = [predicted, lower, upper, f'{note}=""']
     notes = f"IF({mix.is_whole},TRIM({mix.remarks}&{note}),{mix.why_not})"
     return [*(f'IF({mix.is_whole},{end},"")' for end in ends), notes]
 
@@ -304,6 +313,9 @@ def _doubts(model: SavedModel, typed: dict[str, str], work: _Workings) -> list[s
         if known.dtype.kind == "f":
             text = f"{name} is outside {known.min():g} to {known.max():g}. "
             tests[text] = f"OR({cell}<{number(known.min())},{cell}>{number(known.max())})"
+            for stretch in model.untested(name):
+                low, high = number(stretch.low), number(stretch.high)
+                tests[f"{stretch}. "] = f"AND({cell}>{low},{cell}<{high})"
         else:
             levels = work.texts(f"Tested kinds of {name}", sorted(known.unique()))
             tests[f"This {name} was not tested. "] = (

@@ -1,0 +1,83 @@
+"""Stretches of an input's range that hold no test, and in which the model can only guess.
+
+A table with ages of 3, 28 and 90 days shows that the strength doubles between 3 and 28, but not
+how much of that has come by day 7. The errors at tested ages say nothing of that.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+_WIDE_SHARE, _WIDE_RATIO = 0.1, 2  # a gap counts if it has this share of the range, or this ratio
+_POINTS, _MOST_ROWS = 12, 16  # at which a gap is probed
+_TOLERATED = 0.5  # of the 90% margin. With such a bias, an interval still covers about 80%
+
+# From rows to their predictions and 90% margins, both on the intervals' scale.
+Predict = Callable[[pd.DataFrame], tuple[np.ndarray, np.ndarray]]
+
+
+@dataclass(frozen=True)
+class Untested:
+    name: str
+    below: float  # the tested values on each side
+    above: float
+    low: float  # between which the doubt is too large. Close to a tested value it is not
+    high: float
+
+    def holds(self, values: np.ndarray) -> np.ndarray:
+        return (values > self.low) & (values < self.high)
+
+    def __str__(self) -> str:
+        return (
+            f"{self.name} was never tested between {self.below:g} and {self.above:g}, and the "
+            "result changes too much there to be guessed"
+        )
+
+
+def untested(training: pd.DataFrame, name: str, predict: Predict) -> list[Untested]:
+    gaps = _wide_gaps(training[name]) if training[name].dtype.kind == "f" else []
+    return list(filter(None, (_probed(training, name, *gap, predict) for gap in gaps)))
+
+
+def _wide_gaps(column: pd.Series) -> list[tuple[float, float]]:
+    """Neighbouring tested values that lie far apart."""
+    tested = np.unique(column.dropna())
+    below, above = tested[:-1], tested[1:]
+    is_wide = above - below >= _WIDE_SHARE * (column.max() - column.min())
+    is_wide |= (below > 0) & (above >= _WIDE_RATIO * below)
+    return list(zip(below[is_wide].tolist(), above[is_wide].tolist(), strict=True))
+
+
+def _probed(
+    training: pd.DataFrame, name: str, below: float, above: float, predict: Predict
+) -> Untested | None:
+    """The part of one gap in which a likely curve lies too far from the model's own."""
+    values = (np.geomspace if below > 0 else np.linspace)(below, above, _POINTS + 1)
+    rows = training.loc[(training[name] - (below + above) / 2).abs().nsmallest(_MOST_ROWS).index]
+    probes = rows.iloc[np.tile(np.arange(len(rows)), len(values))].copy()
+    probes[name] = np.repeat(values, len(rows))
+    predicted, margins = (each.reshape(len(values), len(rows)) for each in predict(probes))
+
+    start, change = predicted[0], predicted[-1] - predicted[0]
+    share_of_range = (above - below) / (training[name].max() - training[name].min())
+    curves = [start + np.outer(done, change) for done in _likely_curves(values, share_of_range)]
+    misses = np.abs(np.array(curves) - predicted).max(axis=0) / margins
+    too_far = np.flatnonzero(np.median(np.nan_to_num(misses), axis=1) > _TOLERATED)
+    if not len(too_far):
+        return None
+    # The ends lie midway to the next probe that passed.
+    middles = (values[1:] + values[:-1]) / 2
+    return Untested(name, below, above, middles[too_far[0] - 1], middles[too_far[-1]])
+
+
+def _likely_curves(values: np.ndarray, share_of_range: float) -> list[np.ndarray]:
+    """The share of the gap's change that may have come at each value."""
+    straight = (values - values[0]) / (values[-1] - values[0])
+    # The more of the range one gap takes, the less the other tests show of the curve's bend.
+    bend = max(2 * share_of_range - 1, 0) * straight * (1 - straight)
+    curves = [straight + bend, straight - bend]
+    if values[0] > 0:  # one that levels off, as strength does with age
+        curves.append((1 / values[0] - 1 / values) / (1 / values[0] - 1 / values[-1]))
+    return curves
