@@ -10,6 +10,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from repro.cli.streams import printable
+
 if TYPE_CHECKING:
     from repro.report.build import Summary
     from repro.report.document import Headline
@@ -22,16 +24,16 @@ _COLOURS["impossible"] = "red"
 
 def say(text: str | Text = "", style: str | None = None) -> None:
     """One line, which the terminal may wrap, so that a path or a command can be copied whole."""
-    out.print(text, style=style, soft_wrap=True)
+    out.print(printable(text) if isinstance(text, str) else text, style=style, soft_wrap=True)
 
 
 def fact(label: str, text: str) -> None:
-    out.print(Text.assemble((f"{label}: ", "bold"), text), soft_wrap=not out.is_terminal)
+    out.print(Text.assemble((f"{label}: ", "bold"), printable(text)), soft_wrap=not out.is_terminal)
 
 
 def paragraph(text: str, style: str = "none", indent: int = 0) -> None:
     if out.is_terminal:
-        out.print(Padding(text, (0, 0, 0, indent), expand=False), style=style)
+        out.print(Padding(printable(text), (0, 0, 0, indent), expand=False), style=style)
     else:
         say(" " * indent + text)
 

@@ -33,7 +33,7 @@ def inspect_command(words: Sequence[str]) -> int:
         sheets = preview(path, dataset.sheet, dataset.encoding)
         facts = _sheets_as_data(sheets)
     else:
-        table = dataset.table(path, split_column)
+        table = dataset.table(path, Path(dataset.test_path or path), split_column)
         facts = _table_as_data(table)
     if style == "json":
         print(json.dumps({"file": path.name} | facts, indent=2))

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from repro.cli.streams import prepare_streams
+from repro.cli.streams import prepare_streams, printable
 from repro.errors import InputError, Unfinished, unknown
 from repro.garbage import collect_seldom
 from repro.resources import CONF
@@ -52,5 +52,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, status: int) -> int:
-    print(message, file=sys.stderr)
+    print(printable(message), file=sys.stderr)
     return status

@@ -2,6 +2,7 @@
 
 import errno
 import io
+import re
 import sys
 from typing import Any, TextIO
 
@@ -17,6 +18,11 @@ class _Redirected(io.FileIO):
             if error.errno not in _READER_HAS_GONE:
                 raise
             return len(data)
+
+
+def printable(text: str) -> str:
+    """Without the control characters of a file's name, which could steer the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
 
 
 def prepare_streams() -> None:

@@ -140,7 +140,8 @@ def reassessed(study: Study, table: Table) -> Study:
 
 @lru_cache(maxsize=4)  # the points of a sweep share their table
 def _read(path: Path, stamps: Any, settings: str, *how: Any) -> Table:
-    return Dataset.model_validate_json(settings).table(path, *how)
+    dataset = Dataset.model_validate_json(settings)
+    return dataset.table(path, Path(dataset.test_path) if dataset.test_path else None, *how)
 
 
 def _paper_columns(paper: Paper, own: Dataset | None, table: Table) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Literal, get_args
 
 import numpy as np
@@ -11,6 +10,7 @@ from pydantic import BeforeValidator, Field
 from repro.data.copies import without_copies
 from repro.data.external import with_test_table
 from repro.data.load import load_table
+from repro.data.reading.grids import TableSource
 from repro.data.table import Table
 from repro.errors import InputError
 from repro.strict import Names, Strict, listed, one_of
@@ -76,7 +76,8 @@ class Dataset(Strict):
 
     def table(
         self,
-        path: Path,
+        source: TableSource,
+        test_source: TableSource | None = None,
         split_column: str | None = None,
         optional_inputs: bool = False,
         needed: Collection[str] = (),
@@ -90,7 +91,7 @@ class Dataset(Strict):
                 "dataset.test_path."
             )
         table = load_table(
-            path,
+            source,
             **self.model_dump(include=_OF_READING),
             extra=[self.category] if self.category else [],
             split_column=None if self.gives_test_rows else split_column,
@@ -102,7 +103,7 @@ class Dataset(Strict):
         if self.has_test_table:
             table = with_test_table(
                 table if optional_inputs else table.with_units(self.units),
-                Path(self.test_path).expanduser() if self.test_path else path,
+                source if test_source is None else test_source,
                 self.test_sheet,
                 self.encoding,
                 self.missing,

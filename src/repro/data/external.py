@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 
 from repro.data.copies import FEWEST_TEST_ROWS
 from repro.data.derived import checked_values
 from repro.data.matching import heading_of, matched
-from repro.data.names import match, split_unit
+from repro.data.names import match, possible_unit_in, split_unit
+from repro.data.reading.grids import TableSource
 from repro.data.reading.sheet import Sheet, read_sheet
 from repro.data.roles import groups
 from repro.data.roles.slips import slip_in
@@ -20,7 +20,7 @@ from repro.errors import InputError, unknown
 
 def with_test_table(
     table: Table,
-    path: Path,
+    path: TableSource,
     sheet: str | None,
     encoding: str | None,
     missing: str,
@@ -90,5 +90,6 @@ def _renamed(sheet: Sheet, columns: Mapping[str, float | str]) -> Sheet:
     cells, units = sheet.cells.copy(), dict(sheet.units)
     for name, given in columns.items():
         cells[name] = sheet.cells[sheet.find(given)] if isinstance(given, str) else given
-        units[name] = sheet.units.get(sheet.find(given), "") if isinstance(given, str) else ""
+        heading = sheet.find(given) if isinstance(given, str) else ""
+        units[name] = sheet.units.get(heading) or possible_unit_in(heading)
     return replace(sheet, cells=cells.astype(object), names=list(cells), units=units)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from repro.data.derived import checked_values, sources_of
 from repro.data.names import candidates, match, quoted, unit_in
 from repro.data.picking import picked
 from repro.data.reading.cells import as_text
+from repro.data.reading.grids import TableSource
 from repro.data.reading.sheet import Sheet, read_sheet
 from repro.data.roles import groups
 from repro.data.roles.assign import Decision, Roles, assign
@@ -27,7 +27,7 @@ MIN_ROWS = 10
 
 
 def load_table(
-    path: Path | str,
+    path: TableSource,
     target: str | None,
     inputs: Sequence[str] | None = None,
     sheet: str | None = None,
@@ -58,7 +58,7 @@ def load_table(
     derived = dict(derived or {})
     is_listed, inputs = bool(inputs), [name for name in inputs or () if name not in derived]
     also = [*inputs, *group, *exclude, *extra, *needed, *filter(None, [split_column])]
-    source = read_sheet(Path(path), [] if target is None else [target], sheet, encoding, also)
+    source = read_sheet(path, [] if target is None else [target], sheet, encoding, also)
     if target is None:
         raise InputError(
             "Name the column to predict with dataset.target=NAME. "

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ import pandas as pd
 from repro.data.matching import Matched, heading_of, matched, measured
 from repro.data.names import label, quoted, split_unit
 from repro.data.reading.cells import as_text
-from repro.data.reading.grids import Percent
+from repro.data.reading.grids import Percent, TableSource
 from repro.data.reading.sheet import Sheet, read_sheet, sheet_of
 from repro.data.table import Table
 from repro.data.units import is_unit, same_unit
@@ -39,7 +38,7 @@ def rows_from_frame(frame: pd.DataFrame, fitted: Table, inputs: list[str]) -> Ma
 
 
 def rows_from_file(
-    path: Path, fitted: Table, inputs: list[str], sheet: str | None, encoding: str | None
+    path: TableSource, fitted: Table, inputs: list[str], sheet: str | None, encoding: str | None
 ) -> NewRows:
     # Without their units, since the file may have others.
     wanted = [

@@ -1,8 +1,8 @@
 """What a file holds, for a user who has yet to name the target."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
+from repro.data.reading.grids import TableSource
 from repro.data.reading.sheet import Sheet, read_sheets
 from repro.data.roles.values import values_of
 from repro.errors import InputError
@@ -25,7 +25,7 @@ class Preview:
     notes: list[str]
 
 
-def preview(path: Path, sheet: str | None, encoding: str | None) -> list[Preview]:
+def preview(path: TableSource, sheet: str | None, encoding: str | None) -> list[Preview]:
     return [
         Preview(own.sheet, len(own.rows), [_contents(own, name) for name in own.names], own.notes)
         for own in read_sheets(path, sheet, encoding)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
-from pathlib import Path
 
 from repro.analysis.printed.rows import SHARES, STATISTICS, SUBSETS, Row
 from repro.analysis.printed.spans import Span
 from repro.analysis.printed.typeset import retyped
 from repro.data.names import match, plain, quoted, split_unit
 from repro.data.reading.cells import as_text, is_missing
+from repro.data.reading.grids import TableSource
 from repro.data.reading.sheet import Sheet, read_sheet
 from repro.data.units import is_unit, same_unit
 from repro.errors import InputError
@@ -47,7 +47,7 @@ _MOST_DIGITS = 12  # the last of a spreadsheet's digits are noise
 
 
 def rows_of_file(
-    path: Path, sheet: str | None, encoding: str | None
+    path: TableSource, sheet: str | None, encoding: str | None
 ) -> tuple[list[Row], list[str]]:
     """With notes on what was not read."""
     table = _Scores(read_sheet(path, ["model"], sheet, encoding, every_row=True))

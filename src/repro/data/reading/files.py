@@ -6,10 +6,11 @@ import re
 from pathlib import Path
 
 import chardet
+import pandas as pd
 
 from repro.data.names import without_controls
 from repro.data.reading import grids
-from repro.data.reading.grids import Grid
+from repro.data.reading.grids import Grid, TableSource
 from repro.data.reading.workbooks import workbook_grids
 from repro.errors import InputError
 
@@ -28,8 +29,11 @@ _ENCODINGS = (
 _CHARACTERS_SNIFFED = 20_000
 
 
-def read_grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid]:
+def read_grids(source: TableSource, sheet: str | None, encoding: str | None) -> list[Grid]:
     """The file's non-empty sheets, or only the one named."""
+    if isinstance(source, pd.DataFrame):
+        return [_frame_grid(source)]
+    path = Path(source).expanduser()
     file = without_controls(path.name)
     try:
         if path.stat().st_size > grids.MAX_MEGABYTES * 2**20:
@@ -48,6 +52,17 @@ def read_grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid
     if filled := [grid for grid in found if grid.rows]:
         return filled
     raise InputError(f"{found[0].source if len(found) == 1 else file} is empty.")
+
+
+def _frame_grid(frame: pd.DataFrame) -> Grid:
+    """As if saved without its index: the names are row 1."""
+    if frame.empty:
+        raise InputError(f"{grids.FRAME} is empty.")
+    if len(frame) > grids.MAX_ROWS or frame.shape[1] > grids.MAX_COLUMNS:
+        raise grids.too_large(grids.FRAME)
+    names = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns]
+    rows = enumerate([names, *grids.cells_of(frame).tolist()], 1)
+    return Grid(grids.FRAME, {number: row for number, row in rows if row.count("") < len(row)})
 
 
 def _text_grid(file: str, content: bytes, encoding: str | None) -> Grid:

@@ -1,7 +1,11 @@
 """A grid of cells as a file shows them. Nothing here knows where a header or the data are."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from repro.errors import InputError
 
@@ -12,6 +16,8 @@ ROOM_FOR_HEADINGS = 1_000  # rows above and below the data, which the limit does
 UNSAVED = "#UNSAVED!"  # stands for a formula with no saved value, and is read as #REF! would be
 
 Cell = Any  # text, a number, a percentage, a truth value or a date; an empty cell is ""
+TableSource = Path | pd.DataFrame
+FRAME = "the DataFrame"  # what messages call one
 Place = tuple[int, int]  # row and column, from 0
 Span = tuple[Place, Place]  # first and last
 
@@ -33,6 +39,14 @@ class Grid:
     hidden: set[int] = field(default_factory=set)  # by the sheet's own row number
     notes: list[str] = field(default_factory=list)
     too_large: bool = False  # then `rows` is only the top, enough to tell whether it is wanted
+
+
+def cells_of(frame: pd.DataFrame) -> np.ndarray:
+    """A DataFrame's cells as a workbook would hold them."""
+    cells = frame.astype(object).where(frame.notna(), "").to_numpy(object, copy=True)
+    for column in np.flatnonzero([kind.kind == "O" for kind in frame.dtypes]):
+        cells[:, column] = [c.item() if isinstance(c, np.generic) else c for c in cells[:, column]]
+    return cells
 
 
 def too_large(source: str) -> InputError:

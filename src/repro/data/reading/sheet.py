@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from repro.data.reading import blocks, grids
 from repro.data.reading import cells as meaning
 from repro.data.reading.body import rows_that_are_not_data
 from repro.data.reading.files import read_grids
-from repro.data.reading.grids import Cell, Grid, column_letter, is_blank
+from repro.data.reading.grids import Cell, Grid, TableSource, column_letter, is_blank
 from repro.data.reading.header import Header, find_header, unique_names, unnamed
 from repro.data.table import Omission, omitted_rows, some_rows
 from repro.data.units import is_unit, same_unit
@@ -104,7 +103,7 @@ class Sheet:
 
 
 def read_sheet(
-    path: Path,
+    source: TableSource,
     wanted: Sequence[str],
     sheet: str | None = None,
     encoding: str | None = None,
@@ -116,13 +115,13 @@ def read_sheet(
     A column in `also` is read even from beyond an empty column. With `every_row`, all that stands
     under the header is kept: summaries, notes and other tables too.
     """
-    grid, header = _choose(read_grids(Path(path), sheet, encoding), list(wanted), also)
+    grid, header = _choose(read_grids(source, sheet, encoding), list(wanted), also)
     return _sheet(grid, header, [*wanted, *also], every_row)
 
 
-def read_sheets(path: Path, sheet: str | None, encoding: str | None) -> list[Sheet]:
+def read_sheets(source: TableSource, sheet: str | None, encoding: str | None) -> list[Sheet]:
     """Every table in the file that has numbers."""
-    tables = _with_headers(read_grids(path, sheet, encoding), [], ())
+    tables = _with_headers(read_grids(source, sheet, encoding), [], ())
     tables = [table for table in tables if _has_numbers(*table, [])] or tables[:1]
     return [_sheet(grid, header, [], every_row=False) for grid, header in tables]
 
@@ -184,9 +183,7 @@ def _sheet(grid: Grid, header: Header, wanted: list[str], every_row: bool) -> Sh
 
 def sheet_of(frame: pd.DataFrame, source: str) -> Sheet:
     """A table that is already in memory, with its cells as a workbook would hold them."""
-    cells = frame.astype(object).where(frame.notna(), "").to_numpy(object, copy=True)
-    for column in np.flatnonzero([kind.kind == "O" for kind in frame.dtypes]):
-        cells[:, column] = [c.item() if isinstance(c, np.generic) else c for c in cells[:, column]]
+    cells = grids.cells_of(frame)
     headings = [meaning.as_text(name) for name in frame.columns]
     header = Header(0, [], headings, [""] * len(headings), [""] * len(headings))
     names, twice = unique_names(header, range(len(headings)))

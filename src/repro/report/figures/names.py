@@ -3,10 +3,12 @@
 import textwrap
 from collections.abc import Iterable
 
+from repro.data.names import without_controls
+
 
 def shortened(names: Iterable[object], most: int) -> list[str]:
     """Each keeps its start and its end, where a unit stands, or else the place where it differs."""
-    texts = [*map(str, names)]
+    texts = [without_controls(str(name)) for name in names]
     short = {}
     for text in texts:
         others = (own for own in texts if own != text) if len(text) > most else ()
