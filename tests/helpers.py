@@ -17,6 +17,7 @@ import pytest
 from repro.analysis.results import Results
 from repro.config.resolve import build
 from repro.config.typed import parse
+from repro.prediction.saved_model import save_models
 from repro.study.folder import RunFolder
 from repro.study.runner import run_missing
 from repro.study.workers import local_workers
@@ -56,6 +57,7 @@ def fitted(path, *words):
     study, data = build(parse(words))
     folder = RunFolder.create(path, study, data.table, data.checksum)
     run_missing(folder, local_workers(1), lambda fit: None)
+    save_models(folder)
     folder.record(finished=True)
     return folder
 

@@ -8,7 +8,7 @@ _HOMES = {
     **dict.fromkeys(["HybridANN", "HybridELM", "HybridSVR", "Tuned"], "repro.models.estimators"),
     "AutoRegressor": "repro.models.estimators",
     **dict.fromkeys(["Choice", "Integer", "Real", "Space"], "repro.models.space"),
-    "load_model": "repro.study.saved_model",
+    "load_model": "repro.prediction.saved_model",
     "minimize": "repro.optimizers",
 }
 __all__ = list(_HOMES)

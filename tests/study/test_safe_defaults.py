@@ -11,8 +11,8 @@ from repro.config.resolve import build
 from repro.config.typed import parse
 from repro.config.yaml_file import read_yaml
 from repro.errors import InputError
+from repro.prediction.intervals import Intervals
 from repro.report.analyses import errors
-from repro.study.intervals import Intervals
 
 DEFAULTS = CASES / "defaults"
 MIXES = [f"dataset.path={DEFAULTS / 'mixes.csv'}", "dataset.target=fc"]

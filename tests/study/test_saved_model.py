@@ -6,8 +6,8 @@ import pytest
 from helpers import CASES, ROOT, fitted, keys_for, mixes
 
 from repro import load_model
-from repro.study.domain import Domain
-from repro.study.intervals import Intervals
+from repro.prediction.domain import Domain
+from repro.prediction.intervals import Intervals
 
 
 def saved(tmp_path, table, target, model="mlr"):

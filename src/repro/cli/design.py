@@ -15,17 +15,17 @@ from repro.design.brief import Brief
 from repro.design.goal import Goal, read_goal
 from repro.design.proposal import Proposal, propose
 from repro.errors import InputError, unknown
+from repro.prediction.saved_model import SavedModel, load_model
+from repro.prediction.skill import beats_a_constant
 from repro.report.figures.render import render
 from repro.report.numbers import number
-from repro.report.text import listing
 from repro.report.trade_off import trade_off
 from repro.report.writers.delimited import table_csv
 from repro.report.writers.workbook import Worksheet, workbook
 from repro.study import storage
 from repro.study.folder import SMOKE_NOTICE, RunFolder
-from repro.study.saved_model import SavedModel, load_model
-from repro.study.skill import beats_a_constant
 from repro.study.sweep import Sweep
+from repro.wording import listing
 
 _KEYS = ("out", "model", "case", "seed")
 CAUTION = "These are candidates for a trial batch. Test a mix before you use it."

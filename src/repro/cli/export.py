@@ -7,10 +7,10 @@ from pathlib import Path
 from repro.cli import console
 from repro.cli.arguments import folder_and_rest, new_file, one_run, share, write_new
 from repro.errors import InputError, unknown
+from repro.prediction.saved_model import SavedModel, load_model
 from repro.report.text import about_model
 from repro.report.writers.calculator import MIXES, calculator
 from repro.study.folder import SMOKE_NOTICE, RunFolder
-from repro.study.saved_model import SavedModel, load_model
 
 _KEYS = ("out", "model", "case", "level")
 

@@ -17,6 +17,7 @@ from repro.config.schema import Figures, Study
 from repro.config.typed import Typed, launcher_and_other_words
 from repro.data.table import Table
 from repro.errors import InputError, Unfinished
+from repro.prediction.saved_model import save_models
 from repro.report.build import Summary, data_facts, write_report
 from repro.report.conclusion import provenance
 from repro.report.figures.fonts import fonts
@@ -179,6 +180,7 @@ def _fit_and_report(
             progress.fitting(folder, study, workers, notices) as (landed, forecast),
         ):
             run_missing(folder, workers, landed, donors, forecast.foreseen)
+        save_models(folder)
     if has_failed(folder):
         return None
     if not job.fit:

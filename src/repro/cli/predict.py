@@ -10,11 +10,12 @@ from repro.cli.arguments import folder_and_rest, new_file, one_run, share, write
 from repro.data.new_rows import NewRows, rows_from_file, rows_from_pairs
 from repro.errors import InputError, unknown
 from repro.metrics import Sample
+from repro.prediction.saved_model import SavedModel, load_model
 from repro.report.numbers import number
-from repro.report.text import about_model, counted
+from repro.report.text import about_model
 from repro.report.writers.delimited import table_csv
 from repro.report.writers.workbook import Worksheet, workbook
-from repro.study.saved_model import SavedModel, load_model
+from repro.wording import counted
 
 _KEYS = ("out", "model", "case", "level", "dataset.sheet", "dataset.encoding")
 _FORMATS = (".csv", ".xlsx")

@@ -7,11 +7,11 @@ from repro.cli import console
 from repro.cli.arguments import folder_and_keys
 from repro.errors import InputError
 from repro.report import verify
-from repro.report.text import counted, listing
 from repro.shell import command_line
 from repro.study.folder import RunFolder
 from repro.study.sweep import Sweep
 from repro.study.workers import local_workers
+from repro.wording import counted, listing
 
 _USUAL_SAMPLE = 10
 

@@ -18,7 +18,7 @@ from repro.design.naming import columns_named, fixed_value, number_in_units, req
 from repro.design.recipes import Recipes
 from repro.errors import InputError
 from repro.expressions import Expression
-from repro.study.saved_model import SavedModel
+from repro.prediction.saved_model import SavedModel
 
 
 @dataclass(frozen=True)

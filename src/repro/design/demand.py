@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from repro.design.measured import Follower
-from repro.study.saved_model import SavedModel
+from repro.prediction.saved_model import SavedModel
 
 # The search tries thousands of mixes, and so finds those that the model overrates. That happens
 # most far from a tested mix, so the margin grows by this share for each usual gap between mixes.

@@ -10,7 +10,7 @@ import pandas as pd
 
 from repro.data.describe import resolution
 from repro.design.relations import Relation, relations
-from repro.study.ties import Tie
+from repro.prediction.ties import Tie
 
 _FEW_LEVELS, _MOST_LEVELS, _ROWS_A_LEVEL = 8, 16, 12
 _USUAL = 0.95  # the share of tested mixes that a proposal is no odder than

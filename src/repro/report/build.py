@@ -22,7 +22,6 @@ from repro.report.exhibits import Chart, Exhibit, Tabular
 from repro.report.figures.render import Rendered, pages, render
 from repro.report.methods import methods
 from repro.report.numbering import THE_PAPERS, in_the_papers_order
-from repro.report.text import counted
 from repro.report.writers.delimited import convergence_csv, for_excel, predictions_csv, table_csv
 from repro.report.writers.latex import latex
 from repro.report.writers.page import page
@@ -32,6 +31,7 @@ from repro.study.folder import RunFolder
 from repro.study.migrations import FORMAT_VERSION
 from repro.study.sweep import Sweep
 from repro.study.workers import Workers
+from repro.wording import counted
 
 _ROWS_ON_THE_FIRST_SCREEN = 16
 RAW_FILES = {"predictions.csv": predictions_csv, "convergence.csv": convergence_csv}

@@ -21,8 +21,9 @@ from repro.analysis.significance import FEWEST_SEEDS, paired
 from repro.config.schema import Study
 from repro.report.document import Headline
 from repro.report.numbers import number
-from repro.report.text import counted, listing, target_unit
+from repro.report.text import target_unit
 from repro.study.folder import SMOKE_NOTICE, STAND_IN_NOTICE
+from repro.wording import counted, listing
 
 _NO_GAIN = "Nothing beats predicting the mean"
 

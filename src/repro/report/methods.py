@@ -9,7 +9,8 @@ from repro.data.projection import TITLES
 from repro.data.split import CHOICE_SHARE
 from repro.models.family import Family
 from repro.optimizers import OPTIMIZERS
-from repro.report.text import counted, listing, scale_phrase
+from repro.report.text import scale_phrase
+from repro.wording import counted, listing
 
 _STATISTICS = {
     "Nadeau and Bengio 2003": (

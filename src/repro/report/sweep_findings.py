@@ -13,7 +13,8 @@ from repro.report.conclusion import conclusion
 from repro.report.exhibits import Chart, Panel
 from repro.report.figures import marks
 from repro.report.numbers import number, plus_minus
-from repro.report.text import counted, listing, target_unit
+from repro.report.text import target_unit
+from repro.wording import counted, listing
 
 _MOST_DRAWN, _MOST_NAMED = 40, 5
 

@@ -1,24 +1,15 @@
 """Labels and phrases that say what a run's numbers are."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
 from repro.analysis.results import Results
 from repro.metrics import METRICS
+from repro.prediction.saved_model import SavedModel
 from repro.report.exhibits import Tabular
 from repro.study.folder import SMOKE_NOTICE
-from repro.study.saved_model import SavedModel
-
-
-def listing(names: Iterable[str], last: str = "and") -> str:
-    *most, final = list(names) or [""]
-    return f"{', '.join(most)} {last} {final}" if most else final
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+from repro.wording import counted
 
 
 def about_model(model: SavedModel, level: float) -> list[tuple[str, str]]:

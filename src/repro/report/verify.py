@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from repro.analysis.results import Results
+from repro.prediction.saved_model import model_files
 from repro.report.analyses import exhibits
 from repro.report.build import RAW_FILES, tables_of
 from repro.report.writers.delimited import table_csv
 from repro.study.fit import Fit, Trial
 from repro.study.folder import RunFolder, versions
-from repro.study.saved_model import model_files
 from repro.study.storage import has_checksum, read_json
 from repro.study.trial import Task, run_trial
 from repro.study.workers import Workers

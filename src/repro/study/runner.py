@@ -6,7 +6,6 @@ from typing import Any
 
 from repro.study.fit import Fit, Trial
 from repro.study.folder import DATA, RunFolder
-from repro.study.saved_model import save_models
 from repro.study.trial import Task, foresee, run_trial
 from repro.study.workers import WorkerDied, Workers
 
@@ -65,7 +64,6 @@ def run_missing(
                     except WorkerDied:
                         store(Fit(suspect, error="its worker died twice; memory may have run out"))
     folder.record_trials()
-    save_models(folder)
 
 
 def _donated(task: Task, folder: RunFolder, donors: Sequence[RunFolder]) -> Fit | None:

@@ -17,7 +17,8 @@ from repro.report.exhibits import Chart, Exhibit, Panel, Tabular
 from repro.report.figures import marks
 from repro.report.figures.heat_map import heat_map
 from repro.report.figures.styles import PLAIN, styles
-from repro.report.text import listing, tidy
+from repro.report.text import tidy
+from repro.wording import listing
 
 MOST_DRAWN = 24
 _FEWEST_FOR_CORRELATION = 4

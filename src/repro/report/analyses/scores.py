@@ -17,7 +17,6 @@ from repro.report.figures.heat_map import heat_map
 from repro.report.numbers import number, plus_minus
 from repro.report.text import (
     axis_label,
-    counted,
     folds_remark,
     in_units,
     metric_label,
@@ -26,6 +25,7 @@ from repro.report.text import (
     subset_phrase,
     tidy,
 )
+from repro.wording import counted
 
 
 def _with_sd(results: Results, table: pd.DataFrame, names: list[str]) -> pd.DataFrame:

@@ -18,10 +18,10 @@ from repro.data.roles.vocabulary import may_be_an_amount
 from repro.errors import InputError
 from repro.expressions import Expression
 from repro.models.workings import Workings, as_range, number
+from repro.prediction.intervals import TINY
+from repro.prediction.saved_model import SavedModel
 from repro.report.writers.workbook import HEADING, OPTIONS, new_sheet
 from repro.scaling import Scale, spans_orders_of_magnitude
-from repro.study.intervals import TINY
-from repro.study.saved_model import SavedModel
 
 MIXES = 100
 _RESULTS = ("predicted", "lower", "upper", "in_range", "note")

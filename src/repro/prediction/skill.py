@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from repro.prediction.saved_model import SavedModel
 from repro.study.folder import RunFolder
-from repro.study.saved_model import SavedModel
 
 _LEVEL = 0.05  # one-sided
 

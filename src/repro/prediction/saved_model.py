@@ -15,13 +15,13 @@ from repro.data.new_rows import rows_from_frame
 from repro.data.table import Table
 from repro.errors import InputError, unknown
 from repro.metrics import rmse
+from repro.prediction.domain import Domain
+from repro.prediction.intervals import Intervals
+from repro.prediction.untested import Untested, untested
 from repro.scaling import spans_orders_of_magnitude
-from repro.study.domain import Domain
 from repro.study.fit import Fit, Predictor
 from repro.study.folder import SMOKE_NOTICE, RunFolder
-from repro.study.intervals import Intervals
 from repro.study.storage import read_json, versioned_json
-from repro.study.untested import Untested, untested
 
 USUAL_LEVEL = 0.9
 

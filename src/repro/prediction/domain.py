@@ -8,18 +8,15 @@ import pandas as pd
 import scipy
 
 from repro.data.preprocess import Preprocess, Preprocessor
-from repro.study.ties import Tie, ties
+from repro.prediction.balance import Balance, Total
+from repro.prediction.ties import Tie, ties
 
 _USUAL_SHARE = 0.99
 _MOST_PROBES = 2000
 _ROUNDING = 1e-9
-# Variances of a blend of standardised inputs. Below the first, the rows keep it nearly fixed; the
-# second is what rounding may add to one that is exactly fixed.
-_TIGHT, _EXACT = 0.2, 0.02**2
 _FOLDS = 10
 _FEWEST_SDS = 3
 _TIE_SLACK = 0.15  # of an amount's whole range, for unseen mixes
-_OFFSET = 0.6  # a total this steady, against that of independent amounts, is kept on purpose
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +107,7 @@ class Domain:
         return rows[self._spread.index].to_numpy(float) / self._spread.to_numpy()
 
     @cached_property
-    def _balance(self) -> "tuple[_Balance, np.ndarray] | None":
+    def _balance(self) -> "tuple[Balance, np.ndarray] | None":
         """With a limit beside each training row: that which 99% of unseen mixes keep."""
         known = self._numbers(self.training)
         whole = np.flatnonzero(~np.isnan(known).any(axis=1))
@@ -119,8 +116,8 @@ class Domain:
         if known.shape[1] < 2 or not folds.any():
             return None
         sample = known[probes]
-        unseen = [_Balance.of(sample[folds != k]).distance(sample[folds == k]) for k in set(folds)]
-        balance = _Balance.of(sample)
+        unseen = [Balance.of(sample[folds != k]).distance(sample[folds == k]) for k in set(folds)]
+        balance = Balance.of(sample)
         usual = max(np.quantile(np.concatenate(unseen), _USUAL_SHARE), _FEWEST_SDS)
         # A mix that was tested is in the domain, however odd it is.
         return balance, np.fmax(usual, 1.05 * balance.distance(known))
@@ -153,62 +150,3 @@ def _out_of_range(training: pd.DataFrame, rows: pd.DataFrame) -> list[list[str]]
                 else f"{name} = {values[position]} is not among the training rows"
             )
     return found
-
-
-@dataclass(frozen=True)
-class Total:
-    """Amounts that make room for each other, and the range of their sum."""
-
-    names: list[str]
-    low: float
-    high: float
-    slack: float  # for unseen mixes, and for rounding
-
-    @classmethod
-    def kept_by(cls, training: pd.DataFrame) -> "Total | None":
-        amounts = training.loc[:, (training.min() >= 0) & (training.nunique() > 1)].dropna()
-        if amounts.shape[1] < 2 or len(amounts) < 2 * amounts.shape[1]:
-            return None
-        cov = amounts.cov().to_numpy()
-        kept = np.ones(len(cov), bool)
-        while True:
-            own = cov[np.ix_(kept, kept)]
-            whole, alone = own.sum(), own.diagonal()
-            without = (whole - 2 * own.sum(axis=0) + alone) / (alone.sum() - alone)
-            if kept.sum() == 2 or not without.min() < whole / alone.sum():
-                break
-            kept[np.flatnonzero(kept)[without.argmin()]] = False
-        if not whole / alone.sum() < _OFFSET**2:
-            return None
-        known = amounts.loc[:, kept].sum(axis=1)
-        slack = 0.25 * known.std() + 0.002 * known.mean()
-        return cls(list(amounts.columns[kept]), known.min(), known.max(), slack)
-
-    def of(self, rows: pd.DataFrame) -> np.ndarray:
-        return rows[self.names].to_numpy(float).sum(axis=1)
-
-    def excess(self, totals: np.ndarray) -> np.ndarray:
-        return np.maximum(self.low - totals, totals - self.high)
-
-
-@dataclass(frozen=True)
-class _Balance:
-    """The blends of inputs that hardly change from row to row, such as a mix's volume."""
-
-    centre: np.ndarray
-    blends: np.ndarray  # one column each, in units of its own SD
-
-    @classmethod
-    def of(cls, points: np.ndarray) -> "_Balance":
-        centred = points - points.mean(axis=0)
-        variances, axes = np.linalg.eigh(centred.T @ centred / len(points))
-        tight = variances < _TIGHT
-        return cls(points.mean(axis=0), axes[:, tight] / np.sqrt(variances[tight] + _EXACT))
-
-    def distance(self, points: np.ndarray) -> np.ndarray:
-        """Mahalanobis's, in those blends alone: a long age must not excuse a light mix."""
-        return np.linalg.norm((points - self.centre) @ self.blends, axis=1)
-
-    def shares(self, point: np.ndarray) -> np.ndarray:
-        """How much each input has to do with the blend that this point upsets."""
-        return np.abs(self.blends @ ((point - self.centre) @ self.blends))

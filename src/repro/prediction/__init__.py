@@ -1,0 +1,1 @@
+"""A saved model: its predictions, their intervals, and the domain in which those hold."""
