@@ -50,6 +50,13 @@ class Dataset(Strict):
     encoding: str | None = None
     group: Names = []
     exclude: Names = []
+    include: Names = []  # inputs for sure, besides those that are found
+    categories: Names = []  # their numbers are codes for kinds
+    columns: Names = []  # the names for a file that has no header
+    # What a gap in each of these columns means.
+    gaps_zero: Names = []  # none was added
+    gaps_unreported: Names = []  # nobody knows the value, and the row is still used
+    gaps_drop: Names = []  # the row is left out
     missing: Annotated[Missing, one_of("choice", get_args(Missing))] = "drop"
     slips: Annotated[Slips, one_of("choice", get_args(Slips))] = "stop"
     derived: dict[str, str] = {}  # further inputs, each by its expression

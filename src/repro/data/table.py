@@ -36,6 +36,23 @@ class Omission:
     count: int = 1
 
 
+@dataclass(frozen=True)
+class Answer:
+    """One way to settle a question. `keys` are the `dataset.*` lists that it adds names to."""
+
+    text: str
+    keys: dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Question:
+    """A doubt about a column that only the user can settle. The first answer is our guess."""
+
+    column: str
+    why: str
+    answers: list[Answer]
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     # Rows numbered from 0. Numbers are float64 and categories are text; a gap is NaN.
@@ -53,6 +70,7 @@ class Table:
     validation_rows: list[int] = field(default_factory=list)  # marked by the same column
     derived: dict[str, str] = field(default_factory=dict)  # each such input's expression
     derived_from: dict[str, list[str]] = field(default_factory=dict)
+    questions: list[Question] = field(default_factory=list)  # open, and read as we guess
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -117,6 +135,7 @@ class Table:
             "frame": frame,
             "columns": [*map(asdict, self.columns)],
             "omitted_rows": [*map(asdict, self.omitted_rows)],
+            "questions": [*map(asdict, self.questions)],
         }
 
     @classmethod
@@ -129,6 +148,10 @@ class Table:
             "frame": pd.DataFrame(frame),
             "columns": [Column(**column) for column in data["columns"]],
             "omitted_rows": [Omission(**omission) for omission in data["omitted_rows"]],
+            "questions": [
+                Question(entry["column"], entry["why"], [Answer(**a) for a in entry["answers"]])
+                for entry in data.get("questions", [])
+            ],
         }
         return cls(**data | restored)
 
