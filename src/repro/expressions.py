@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from repro.errors import InputError, unknown
+from repro.steps import term
 
 MOST_CHARACTERS, MOST_DEPTH = 2000, 40
 _TOKEN = re.compile(
@@ -35,17 +36,15 @@ _INFIX: dict[str, tuple[int, Callable[..., Any]]] = {
     "^": (8, np.power),
 }
 _PREFIX = {"not": (3, np.logical_not), "-": (7, np.negative), "+": (7, np.positive)}
-_COMPARISON, _POWER = 4, 8
-_IN_EXCEL = {"**": "^", "==": "=", "!=": "<>", "log": "LN"}
+_COMPARISON, _POWER = 4, 8  # their binding strengths
+_QUOTED = 40  # characters that an error shows on each side of the fault
+_LEAST_SHORTFALL = 1e-6  # so that a strict comparison of equal sides still falls short
+_NUMPY_NAMES = ("sqrt", "exp", "log", "log10", "sin", "cos", "tan", "tanh", "abs", "radians")
 # Each function's number of arguments; None is two or more.
 FUNCTIONS: dict[str, tuple[int | None, Callable[..., Any]]] = {
-    **{
-        n: (1, getattr(np, n)) for n in ("sqrt", "exp", "log", "log10", "sin", "cos", "tan", "tanh")
-    },
+    **{name: (1, getattr(np, name)) for name in _NUMPY_NAMES},
     "ln": (1, np.log),
-    "abs": (1, np.abs),
     "atan": (1, np.arctan),
-    "radians": (1, np.radians),
     "min": (None, lambda *values: reduce(np.minimum, values)),
     "max": (None, lambda *values: reduce(np.maximum, values)),
     "if": (3, np.where),
@@ -63,6 +62,8 @@ class _Step:
 
 @dataclass(frozen=True)
 class Expression:
+    """A parsed formula. Making one raises an InputError that points at any fault."""
+
     text: str
 
     def __post_init__(self) -> None:
@@ -72,7 +73,7 @@ class Expression:
 
     @cached_property
     def _steps(self) -> list[_Step]:
-        """In the order in which a stack takes them, so that nothing recurses on the data."""
+        """The steps in the order in which a stack takes them, so that nothing recurses."""
         return _Parser(self).whole()
 
     @property
@@ -80,26 +81,27 @@ class Expression:
         return list(dict.fromkeys(step.text for step in self._steps if step.kind == "name"))
 
     def fault(self, position: int, problem: str) -> InputError:
-        start = max(position - 40, 0)
-        near = "…" * (start > 0) + self.text[start : position + 40]
-        near += "…" * (position + 40 < len(self.text))
-        return InputError(
-            f"In the expression '{near}', at position {position + 1}: {problem.rstrip('.')}."
-        )
+        start, end = max(position - _QUOTED, 0), position + _QUOTED
+        before, after = "…" if start else "", "…" if end < len(self.text) else ""
+        place = f"'{before}{self.text[start:end]}{after}', at position {position + 1}"
+        return InputError(f"In the expression {place}: {problem.rstrip('.')}.")
 
     def fault_in(self, name: str, problem: str) -> InputError:
         step = next(step for step in self._steps if (step.kind, step.text) == ("name", name))
         return self.fault(step.position, problem)
 
     def check_text(self, texts: Mapping[str, Iterable[str]]) -> None:
-        """`texts` has the levels of each column of text, which may only be compared with text."""
+        """Refuse text that is used as a number, or compared with a level that does not exist.
+
+        `texts` has the levels of each column of text.
+        """
         stack: list[_Step | None] = []  # for each value: the step that gave it, if it is text
         for step in self._steps:
-            found = [own for own in _popped(stack, step.arguments) if own]
+            found = [operand for operand in _popped(stack, step.arguments) if operand]
             if found and (len(found) != 2 or step.text not in ("==", "!=")):
                 raise self._not_a_number(found[0])
-            if {own.kind for own in found} == {"name", "text"}:
-                column, text = sorted(found, key=lambda own: own.kind)
+            if {operand.kind for operand in found} == {"name", "text"}:
+                column, text = sorted(found, key=lambda operand: operand.kind)
                 if text.text.lower() not in map(str.lower, levels := list(texts[column.text])):
                     raise self.fault(text.position, str(unknown(column.text, text.text, levels)))
             is_text = step.kind == "text" or (step.kind == "name" and step.text in texts)
@@ -112,46 +114,35 @@ class Expression:
         return self.fault(step.position, problem)
 
     def __call__(self, values: Mapping[str, Any]) -> np.ndarray:
-        """NaN or infinity where it has no value."""
+        """Evaluate the expression. The result is NaN or infinity where it has no value."""
         return np.asarray(_stack_after(self._steps, values)[0], float)
 
-    def for_excel(self, cells: Mapping[str, str]) -> str:
-        """With brackets everywhere, since Excel binds a minus more tightly than a power."""
-        stack: list[str] = []
+    def as_term(self, values: Mapping[str, Any]) -> Any:
+        """Return the expression as a neutral `Term`, with each name replaced by its value."""
+        stack: list[Any] = []
         for step in self._steps:
-            parts, sign = (
-                _popped(stack, step.arguments),
-                _IN_EXCEL.get(step.text, step.text.upper()),
-            )
-            if not step.function:
-                plain = quoted_text(step.text) if step.kind == "text" else step.text.upper()
-                stack.append(cells[step.text] if step.kind == "name" else plain)
-            elif sign[0].isalpha():
-                stack.append(f"(1*{sign}({','.join(parts)}))")
+            if step.function:
+                stack.append(term(step.text, *_popped(stack, step.arguments)))
+            elif step.kind == "name":
+                stack.append(values[step.text])
             else:
-                stack.append(
-                    f"(1*({sign.join(parts)}))" if len(parts) > 1 else f"({sign}{parts[0]})"
-                )
+                stack.append(float(step.text) if step.kind == "number" else step.text)
         return stack[0]
 
     @property
     def is_condition(self) -> bool:
         last = self._steps[-1]
-        return bool(last.function) and (_INFIX | _PREFIX).get(last.text, [9])[0] <= _COMPARISON
+        operator = (_INFIX | _PREFIX).get(last.text) if last.function else None
+        return operator is not None and operator[0] <= _COMPARISON
 
     def shortfall(self, values: Mapping[str, Any]) -> np.ndarray:
-        """Of a condition: 0 where it holds, and elsewhere up to 1, the more the farther off."""
+        """Return 0 where this condition holds, and elsewhere up to 1, the more the farther off."""
         fails, sides = self(values) != 1, _stack_after(self._steps[:-1], values)
         if self._steps[-1].text not in ("<", "<=", ">", ">="):
-            return fails * 1.0
+            return fails.astype(float)
         with np.errstate(all="ignore"):
             gap = np.abs(sides[0] - sides[1]) / (np.abs(sides[0]) + np.abs(sides[1]))
-        return fails * np.clip(np.nan_to_num(gap, nan=1), 1e-6, 1)
-
-
-def quoted_text(text: str) -> str:
-    """As a spreadsheet's formula writes it."""
-    return '"{}"'.format(text.replace('"', '""'))
+        return np.where(fails, np.clip(np.nan_to_num(gap, nan=1), _LEAST_SHORTFALL, 1), 0)
 
 
 def _stack_after(steps: list[_Step], values: Mapping[str, Any]) -> list[Any]:
@@ -163,9 +154,9 @@ def _stack_after(steps: list[_Step], values: Mapping[str, Any]) -> list[Any]:
             elif step.kind == "number":
                 stack.append(np.float64(step.text))
             else:
-                own = np.asarray(values[step.text] if step.kind == "name" else step.text)
-                is_text = own.dtype.kind in "OU"
-                stack.append(np.char.lower(own.astype(str)) if is_text else own.astype(float))
+                value = np.asarray(values[step.text] if step.kind == "name" else step.text)
+                is_text = value.dtype.kind in "OU"
+                stack.append(np.char.lower(value.astype(str)) if is_text else value.astype(float))
     return stack
 
 
@@ -174,6 +165,8 @@ def _popped(stack: list[Any], count: int) -> list[Any]:
 
 
 class _Parser:
+    """Turns text into steps by precedence climbing. `tokens` is reversed: the next is last."""
+
     def __init__(self, expression: Expression) -> None:
         self.fault, text = expression.fault, expression.text
         self.tokens = [_Step("end", "", len(text))]
@@ -181,8 +174,8 @@ class _Parser:
         for found in reversed([*_TOKEN.finditer(text.translate(_TYPESET).rstrip())]):
             kind = str(found.lastgroup)
             start, end = found.span(kind)
-            own = text[start:end] if kind in ("name", "text") else found[kind]
-            self.tokens.append(_Step(kind, own[1:-1] if kind == "text" else own, start))
+            written = text[start:end] if kind in ("name", "text") else found[kind]
+            self.tokens.append(_Step(kind, written[1:-1] if kind == "text" else written, start))
         self.steps: list[_Step] = []
 
     def whole(self) -> list[_Step]:
@@ -200,15 +193,16 @@ class _Parser:
 
     def _unexpected(self, token: _Step, wanted: str) -> InputError:
         found = "it ends" if token.kind == "end" else f"there is '{token.text}'"
-        hint = ". Put a name with spaces or signs in backticks, as in `Fly ash`"
-        problem = f"{found} where {wanted} should be{hint * (token.kind in ('word', 'stray'))}"
+        problem = f"{found} where {wanted} should be"
+        if token.kind in ("word", "stray"):
+            problem += ". Put a name with spaces or signs in backticks, as in `Fly ash`"
         return self.fault(token.position, problem)
 
     def _call(self, token: _Step, arguments: int, function: Callable[..., Any]) -> None:
         self.steps.append(_Step("call", token.text, token.position, arguments, function))
 
     def _operations(self, weakest: int, depth: int) -> None:
-        """A value, and the operators after it that bind more strongly than `weakest`."""
+        """Read a value, and the operators after it that bind more strongly than `weakest`."""
         if depth > MOST_DEPTH:
             raise self.fault(self.tokens[-1].position, f"it nests more than {MOST_DEPTH} deep")
         self._value(depth)
@@ -218,7 +212,8 @@ class _Parser:
             strength, function = _INFIX[token.text]
             if strength == last == _COMPARISON:
                 raise self.fault(token.position, "join two comparisons with 'and'")
-            self._operations(strength - (strength == _POWER), depth + 1)
+            # Powers alone group from the right: 2 ^ 3 ^ 2 is 2 ^ 9.
+            self._operations(strength - 1 if strength == _POWER else strength, depth + 1)
             self._call(token, 2, function)
             last = strength
 
@@ -252,7 +247,7 @@ class _Parser:
             self._operations(0, depth + 1)
             count += 1
         self._expect(")", "an operator, a comma or )")
-        if count != (wanted or max(count, 2)):
-            problem = f"{token.text} takes {wanted or 'two or more'} value{'s' * (wanted != 1)}"
-            raise self.fault(token.position, problem)
+        if (wanted and count != wanted) or (not wanted and count < 2):
+            values = "1 value" if wanted == 1 else f"{wanted or 'two or more'} values"
+            raise self.fault(token.position, f"{token.text} takes {values}")
         self._call(token, count, function)

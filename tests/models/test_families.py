@@ -15,7 +15,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from repro.metrics import rmse
 from repro.models.anfis import Fuzzy
 from repro.models.family import Family
-from repro.models.gp import negative_log_likelihood
+from repro.models.gp import objective
 from repro.models.library import Borrowed, seed_from
 from repro.models.registry import FAMILIES, restored
 from repro.models.rows import Rows
@@ -192,7 +192,7 @@ def test_gaussian_process_likelihood_is_scikit_learns():
     kernel = 1.3 * kernels.RBF([0.4, 1.0, 2.5]) + kernels.WhiteKernel(0.02)
     process = GaussianProcessRegressor(kernel, alpha=0, optimizer=None).fit(X, Y)
     value, gradient = process.log_marginal_likelihood(kernel.theta, eval_gradient=True)
-    ours = negative_log_likelihood(np.log([1.3, 0.02, 0.4, 1.0, 2.5]), X, Y)
+    ours = objective(np.log([1.3, 0.02, 0.4, 1.0, 2.5]), X, Y)
     assert ours[0] + len(Y) / 2 * np.log(2 * np.pi) == pytest.approx(-value)
     assert ours[1] == pytest.approx(-gradient[[0, 4, 1, 2, 3]])
 

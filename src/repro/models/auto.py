@@ -1,6 +1,6 @@
 """A blend of a few strong, unlike models, weighted by how they predict groups that they missed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,6 @@ _WITHOUT_LIGHTGBM = " from scikit-learn"  # ends the name of a part that takes i
 _TRUST = 0.4  # in the best weights for these rows; the rest goes by each part's own error
 
 
-@dataclass(frozen=True, eq=False)
 class Blend(Form):
     parts: list[Form]
     weights: np.ndarray

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, dataclass_transform
 
 import numpy as np
 import scipy
 
-from repro.models.workings import SQUASHED, Workings, number
+from repro.steps import Steps, Term, term
 
 ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "linear": lambda z: z,
@@ -15,37 +15,48 @@ ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "sigmoid": lambda z: scipy.special.expit(z),
     "tanh": np.tanh,
 }
+LEAST_EXPONENT = -100  # lower ones lead to subnormal numbers, which slow a solver many times over
 _ROWS_AT_ONCE = 512
 FORMS: dict[str, type["Form"]] = {}
 
 
+@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
 @dataclass(frozen=True, eq=False)
 class Form:
-    """Subclasses are stored under their class names, so a name is part of the file format."""
+    """A fitted model. Each subclass is a frozen dataclass, without a decorator.
+
+    A subclass is stored under its class name, so the name is part of the file format.
+    """
 
     # The settings that the fit chose, for the report. They play no part in a prediction.
     learned: dict[str, Any] = field(default_factory=dict, kw_only=True)
 
     def __init_subclass__(cls) -> None:
-        FORMS[cls.__name__] = cls
+        FORMS[cls.__name__] = dataclass(frozen=True, eq=False)(cls)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
-    def worked(self, work: Workings, X: list[str]) -> str:
-        """Its prediction from these cells, as a spreadsheet's formula."""
+    def worked(self, steps: Steps, inputs: list[Term]) -> Term:
+        """Add the steps that predict from `inputs`, and return the step with the result.
+
+        `inputs` comes from one call of `Steps.add_each`. A form with no closed formula leaves
+        this method out.
+        """
         raise NotImplementedError
 
     @property
     def is_closed(self) -> bool:
+        """Whether the prediction can be written as formulas, by `worked`."""
         return type(self).worked is not Form.worked
 
     def widened(self, used: np.ndarray) -> "Form":
-        """The same model for wider rows, of which it reads the columns in the mask `used`."""
+        """Return this model for wider rows, of which it reads the columns in the mask `used`."""
         return Narrowed(np.flatnonzero(used).tolist(), self)
 
     def to_data(self) -> dict[str, Any]:
-        values = {own.name: _plain(getattr(self, own.name)) for own in fields(self)[1:]}
+        """Return the form's name and every field but the first, `learned`, ready for JSON."""
+        values = {part.name: _plain(getattr(self, part.name)) for part in fields(self)[1:]}
         return {"form": type(self).__name__} | values
 
     @classmethod
@@ -56,11 +67,12 @@ class Form:
             Form: restored,
             list[Form]: lambda parts: [*map(restored, parts)],
         }
-        own = fields(cls)[1:]
-        return cls(*(readers.get(f.type, lambda same: same)(data[f.name]) for f in own))
+        stored = [(readers.get(part.type), data[part.name]) for part in fields(cls)[1:]]
+        return cls(*(read(value) if read else value for read, value in stored))
 
 
 def restored(data: dict[str, Any]) -> Form:
+    """Rebuild a form of any class from the result of its `to_data`."""
     return FORMS[data["form"]].from_data(data)
 
 
@@ -72,7 +84,6 @@ def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray) else value
 
 
-@dataclass(frozen=True, eq=False)
 class Narrowed(Form):
     """Another form, which reads only some of the columns."""
 
@@ -82,15 +93,14 @@ class Narrowed(Form):
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.inner.predict(X[:, self.columns])
 
-    def worked(self, work: Workings, X: list[str]) -> str:
-        return self.inner.worked(work, work.cells("used", [X[k] for k in self.columns]))
+    def worked(self, steps: Steps, inputs: list[Term]) -> Term:
+        return self.inner.worked(steps, steps.add_each("used", [inputs[k] for k in self.columns]))
 
     @property
     def is_closed(self) -> bool:
         return self.inner.is_closed
 
 
-@dataclass(frozen=True, eq=False)
 class Network(Form):
     """Dense layers. Each has one row a neuron: its weights, then its bias."""
 
@@ -102,14 +112,14 @@ class Network(Form):
             X = ACTIVATIONS[activation](X @ layer[:, :-1].T + layer[:, -1])
         return X[:, 0]
 
-    def worked(self, work: Workings, X: list[str]) -> str:
+    def worked(self, steps: Steps, inputs: list[Term]) -> Term:
         for k, (layer, activation) in enumerate(zip(self.layers, self.activations, strict=True), 1):
-            sums = work.layer(f"Layer {k}", layer, X)
-            X = work.cells(f"layer {k}", [*map(SQUASHED[activation].format, sums)])
-        return X[0]
+            sums = steps.layer(f"Layer {k}", layer, inputs)
+            inputs = steps.add_each(f"layer {k}", [activated(activation, z) for z in sums])
+        return inputs[0]
 
     def widened(self, used: np.ndarray) -> "Network":
-        """Still a network, so that it can be printed: the other columns get a weight of zero."""
+        """Give the unused columns a weight of zero, so that the result can still be printed."""
         first = np.zeros((len(self.layers[0]), len(used) + 1))
         first[:, np.append(used, True)] = self.layers[0]
         return Network([first, *self.layers[1:]], self.activations)
@@ -131,7 +141,6 @@ class Network(Form):
         return cls(layers, [activation] * (len(layers) - 1) + ["linear"])
 
 
-@dataclass(frozen=True, eq=False)
 class KernelSum(Form):
     """intercept + sum of weight * exp(-|stretch * (x - centre)|^2): an SVR or a GP."""
 
@@ -143,20 +152,30 @@ class KernelSum(Form):
     def predict(self, X: np.ndarray) -> np.ndarray:
         centres = self.centres.reshape(-1, X.shape[1]) * self.stretch
         return self.intercept + in_blocks(
-            lambda block: (
-                np.exp(-scipy.spatial.distance.cdist(block, centres, "sqeuclidean")) @ self.weights
-            ),
+            lambda block: np.exp(-squared_distances(block, centres)) @ self.weights,
             X * self.stretch,
         )
 
-    def worked(self, work: Workings, X: list[str]) -> str:
+    def worked(self, steps: Steps, inputs: list[Term]) -> Term:
         if not len(self.weights):
-            return number(self.intercept)
-        X = work.cells("stretched", [*map("{}*{}".format, X, map(number, self.stretch))])
-        (total,) = work.bells(self.centres * self.stretch, self.weights[:, None], X)
-        return work.cells("sum", [f"{number(self.intercept)}+{total}"])[0]
+            return steps.add("sum", self.intercept)
+        centres, stretched = self.centres * self.stretch, np.array(inputs) * self.stretch
+        (total,) = steps.bells(centres, self.weights[:, None], stretched)
+        return steps.add("sum", total + self.intercept)
+
+
+def activated(activation: str, z: Term) -> Term:
+    """Return the term for one of `ACTIVATIONS` at `z`."""
+    if activation == "linear":
+        return z
+    return term("max", z, 0) if activation == "relu" else term(activation, z)
 
 
 def in_blocks(predict: Callable[[np.ndarray], np.ndarray], X: np.ndarray) -> np.ndarray:
-    """So that a matrix of rows by centres stays small."""
+    """Predict a block of rows at a time, so that a matrix of rows by centres stays small."""
     return np.concatenate([*map(predict, np.array_split(X, len(X) // _ROWS_AT_ONCE + 1))])
+
+
+def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return the squared distance from each row of `first` to each row of `second`."""
+    return scipy.spatial.distance.cdist(first, second, "sqeuclidean")

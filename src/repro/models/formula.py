@@ -1,23 +1,22 @@
-"""A typed equation, such as a design code's, in the table's own units."""
+"""A typed equation, such as a design code's, in the table's searched units."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Literal, Self
 
 import numpy as np
 
 from repro.errors import InputError
-from repro.expressions import Expression, quoted_text
+from repro.expressions import Expression
 from repro.models.family import Family
 from repro.models.forms import Form
 from repro.models.rows import Rows
 from repro.models.space import Choice, Range, Real, Space, range_of
-from repro.models.workings import Workings, number
 from repro.settings import Finite, checked, setting
+from repro.steps import Steps, Term, term
 
 
-@dataclass(frozen=True, eq=False)
 class Formula(Form):
     expression: str
     constants: dict[str, float]
@@ -26,19 +25,16 @@ class Formula(Form):
     def predict(self, X: np.ndarray) -> np.ndarray:
         values: dict[str, Any] = {}
         for (name, level), column in zip(self.features, X.T, strict=True):
-            values[name] = (
-                column if level is None else np.where(column, level, values.get(name, ""))
-            )
+            otherwise = values.get(name, "")
+            values[name] = column if level is None else np.where(column, level, otherwise)
         return _parsed(self.expression)(values | self.constants) + np.zeros(len(X))
 
-    def worked(self, work: Workings, X: list[str]) -> str:
-        cells = {name: number(value) for name, value in self.constants.items()}
-        for (name, level), cell in zip(self.features, X, strict=True):
-            otherwise = cells.get(name, '""')
-            cells[name] = (
-                cell if level is None else f"IF({cell}=1,{quoted_text(level)},{otherwise})"
-            )
-        return work.cells("formula", [_parsed(self.expression).for_excel(cells)])[0]
+    def worked(self, steps: Steps, inputs: list[Term]) -> Term:
+        values: dict[str, Any] = dict(self.constants)
+        for (name, level), value in zip(self.features, inputs, strict=True):
+            otherwise = values.get(name, "")
+            values[name] = value if level is None else term("if", value, level, otherwise)
+        return steps.add("formula", _parsed(self.expression).as_term(values))
 
 
 _parsed = lru_cache(Expression)
@@ -64,10 +60,10 @@ class Equation(Family):
         return self._expression.names
 
     def range_for(self, name: str, given: Any) -> Range:
-        own = range_of(given, whole=False)
-        for value in own.choices if isinstance(own, Choice) else ():
+        searched = range_of(given, whole=False)
+        for value in searched.choices if isinstance(searched, Choice) else ():
             checked(Equation, {"constants": {name: value}})
-        return own
+        return searched
 
     def with_values(self, values: dict[str, Any]) -> Self:
         return replace(self, constants=self.constants | values)
@@ -75,9 +71,8 @@ class Equation(Family):
     @property
     def _expression(self) -> Expression:
         if not self.expression:
-            raise InputError(
-                'A formula needs an expression, as in "model.expression=2 * sqrt(fc)".'
-            )
+            example = '"model.expression=2 * sqrt(fc)"'
+            raise InputError(f"A formula needs an expression, as in {example}.")
         return _parsed(self.expression)
 
     def own_columns(self, space: Space | None) -> tuple[Expression, list[str]]:

@@ -1,6 +1,5 @@
 """Gradient-boosted trees on binned inputs, from scikit-learn."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -66,7 +65,6 @@ class Boosting(Borrowed):
         return Forest.of(trees, offset=model._baseline_prediction.item(), single_precision=False)
 
 
-@dataclass(frozen=True, eq=False)
 class Refit(Form):
     """Format 1 stored no trees, only what grows them. They are grown as such a model is opened."""
 

@@ -7,18 +7,19 @@ import scipy
 
 from repro.errors import ConvergenceWarning
 from repro.models.family import Family
-from repro.models.forms import KernelSum
+from repro.models.forms import LEAST_EXPONENT, KernelSum, squared_distances
+from repro.models.likelihood import factor_and_inverse, misfit, slopes_by_length
 from repro.models.rows import Rows
 from repro.models.space import Real, Space
 from repro.settings import Count, Folds, Positive, setting
 
-_SIGNAL, _NOISE, _LENGTH = (1e-3, 1e3), (1e-6, 10.0), (1e-2, 1e3)
+_SIGNAL, _NOISE, _LENGTH = (1e-3, 1e3), (1e-6, 10.0), (1e-2, 1e3)  # the bounds of the search
 _MOST_STEPS = 300
 _STARTING_LENGTHS = (1.0, 0.3)  # one smooth start and one rough: the likelihood has local optima
 
 
 class GP(Family):
-    """Its kernel is the likeliest one, unless `length` and `noise` are given or searched."""
+    """The kernel is the likeliest one, unless `length` and `noise` are given or searched."""
 
     name = "gp"
     title = "Gaussian process"
@@ -39,8 +40,8 @@ class GP(Family):
         if self.length and self.noise:
             lengths, ratio = [self.length] * rows.X.shape[1], self.noise
         else:
-            some = np.sort(rng.permutation(len(y))[: self.tuning_rows])
-            signal, noise, *lengths = self._likeliest(rows.X[some], y[some])
+            sample = np.sort(rng.permutation(len(y))[: self.tuning_rows])
+            signal, noise, *lengths = self._likeliest(rows.X[sample], y[sample])
             ratio, learned = noise / signal, {"noise share": float(noise)}
         stretch = 1 / (np.sqrt(2) * np.array(lengths))
         covariance = _correlation(rows.X * stretch)
@@ -49,12 +50,12 @@ class GP(Family):
         return KernelSum(rows.X, spread * weights, stretch, float(mean), learned=learned)
 
     def _likeliest(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """The signal, the noise and each length scale."""
+        """Return the likeliest signal variance, noise variance and length scales, in one array."""
         variances = [(1, 1), (self.noise,) * 2] if self.noise else [_SIGNAL, _NOISE]
         lengths = (self.length,) * 2 if self.length else _LENGTH
         tries = [
             scipy.optimize.minimize(
-                negative_log_likelihood,
+                objective,
                 np.log([1.0, self.noise or 0.1, *[start] * X.shape[1]]),
                 args=(X, y),
                 jac=True,
@@ -71,26 +72,19 @@ class GP(Family):
 
 
 def _correlation(stretched: np.ndarray) -> np.ndarray:
-    distances = scipy.spatial.distance.cdist(stretched, stretched, "sqeuclidean")
-    np.minimum(distances, 100, out=distances)  # subnormal numbers slow the solver many times over
+    distances = squared_distances(stretched, stretched)
+    np.minimum(distances, -LEAST_EXPONENT, out=distances)
     return np.exp(np.negative(distances, out=distances), out=distances)
 
 
-def negative_log_likelihood(
-    logs: np.ndarray, X: np.ndarray, y: np.ndarray
-) -> tuple[float, np.ndarray]:
-    """Up to a constant, with its gradient by the logs of signal, noise and length scales.
-
-    scikit-learn's version builds an n x n x inputs array; this one needs n x n, at any width.
-    """
-    signal, noise, scaled = np.exp(logs[0]), np.exp(logs[1]), X / np.exp(logs[2:])
-    kernel = signal * _correlation(scaled / np.sqrt(2))
-    factor = scipy.linalg.cholesky(kernel + noise * np.eye(len(y)), lower=True, check_finite=False)
+def objective(logs: np.ndarray, X: np.ndarray, y: np.ndarray) -> tuple[float, np.ndarray]:
+    """Return the `misfit`, and its gradient by `logs`: those of signal, noise and each length."""
+    signal, noise, stretched = np.exp(logs[0]), np.exp(logs[1]), X / np.exp(logs[2:])
+    kernel = signal * _correlation(stretched / np.sqrt(2))
+    factor, inverse = factor_and_inverse(kernel + noise * np.eye(len(y)))
+    # More exact than inverse @ y, which matters because this kernel's noise can be almost 0.
     weights = scipy.linalg.cho_solve((factor, True), y, check_finite=False)
-    lower = scipy.linalg.lapack.dpotri(factor, lower=True)[0]
-    pull = lower + np.tril(lower, -1).T - np.outer(weights, weights)
+    value, pull = misfit(factor, inverse, y, weights)
     by_noise = noise * np.trace(pull) / 2
     pull *= kernel
-    by_length = pull.sum(axis=1) @ scaled**2 - np.sum(scaled * (pull @ scaled), axis=0)
-    value = y @ weights / 2 + np.log(factor.diagonal()).sum()
-    return float(value), np.array([pull.sum() / 2, by_noise, *by_length])
+    return value, np.array([pull.sum() / 2, by_noise, *slopes_by_length(pull, stretched)])

@@ -1,6 +1,5 @@
 """The mean of the nearest training rows."""
 
-from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, Literal
 
@@ -14,7 +13,6 @@ from repro.models.space import Choice, Integer, Space
 from repro.settings import Count, setting
 
 
-@dataclass(frozen=True, eq=False)
 class Neighbours(Form):
     X: np.ndarray
     y: np.ndarray

@@ -1,20 +1,20 @@
 """A long short-term memory layer and a linear output in NumPy, trained through time by Adam."""
 
-from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
-import scipy
 
 from repro.models.adam import AdamTrained, glorot
-from repro.models.forms import Form
+from repro.models.forms import ACTIVATIONS, Form
 from repro.models.rows import Rows
 from repro.models.space import Integer, Real, Space
-from repro.models.workings import SQUASHED, Workings
 from repro.settings import Width, setting
+from repro.steps import Steps, Term, term
+
+_MOST_EXPONENT = 700  # exp overflows a little above this
 
 
-@dataclass(frozen=True, eq=False)
 class Recurrent(Form):
     """Gate rows come in four blocks: input, forget, output, candidate.
 
@@ -30,43 +30,41 @@ class Recurrent(Form):
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.output[:-1] @ self._unroll(X)[-1][-1] + self.output[-1]
 
-    def worked(self, work: Workings, X: list[str]) -> str:
-        width, squashed = self.entering.shape[1], SQUASHED[self.activation].format
-        state, memory = list[str](), list[str]()
-        for start in range(0, len(X), width):
-            sums = work.layer(
-                "Gates", np.hstack([self.entering, self.bias]), X[start : start + width]
-            )
+    def worked(self, steps: Steps, inputs: list[Term]) -> Term:
+        width, entering = self.entering.shape[1], np.hstack([self.entering, self.bias])
+        gate, squashed = np.vectorize(partial(term, "sigmoid")), partial(term, self.activation)
+        state, cell = list[Term](), list[Term]()
+        for start in range(0, len(inputs), width):
+            sums = steps.layer("Gates", entering, inputs[start : start + width])
             if state:
-                sums = [*map("{}+{}".format, sums, work.dots("Recurrent", self.recurrent, state))]
-            blocks = np.reshape(work.cells("gate", sums), (4, -1))
-            enter, keep, leave = ([*map(SQUASHED["sigmoid"].format, own)] for own in blocks[:3])
-            kept = [*map("+({})*{}".format, keep, memory)] or [""] * len(keep)
-            memory = work.cells(
-                "cell", [*map("({})*({}){}".format, enter, map(squashed, blocks[3]), kept)]
-            )
-            state = work.cells("state", [*map("({})*({})".format, leave, map(squashed, memory))])
-        return work.cells("output", work.layer("Output", self.output[None], state))[0]
-
-    def _squash(self, z: np.ndarray) -> np.ndarray:
-        return scipy.special.expit(z) if self.activation == "sigmoid" else np.tanh(z)
+                sums += np.array(steps.products("Recurrent", self.recurrent, state))
+            blocks = np.array(steps.add_each("gate", sums)).reshape(4, -1)
+            enter, keep, leave = gate(blocks[:3])
+            entered = enter * [*map(squashed, blocks[3])]
+            cell = steps.add_each("cell", entered + keep * cell if cell else entered)
+            state = steps.add_each("state", leave * [*map(squashed, cell)])
+        return steps.add("output", steps.layer("Output", self.output[None], state)[0])
 
     def _slope(self, squashed: np.ndarray) -> np.ndarray:
+        """Return the activation's derivative, given its value."""
         return squashed * (1 - squashed) if self.activation == "sigmoid" else 1 - squashed**2
 
     def _unroll(self, X: np.ndarray) -> list[tuple[np.ndarray, ...]]:
-        """For each time step: its values, gates, candidate, cell, squashed cell and state."""
-        steps: list[tuple[np.ndarray, ...]] = []
+        """Return each time step's values, gates, candidate, cell, squashed cell and state."""
+        steps, squash = list[tuple[np.ndarray, ...]](), ACTIVATIONS[self.activation]
         for values in X.T.reshape(-1, self.entering.shape[1], len(X)):
             sums = self.entering @ values + self.bias
             if steps:
                 sums += self.recurrent @ steps[-1][-1]
             sums = sums.reshape(4, -1, len(X))
-            gates, candidate = 1 / (1 + np.exp(np.minimum(-sums[:3], 700))), self._squash(sums[3])
+            gates, candidate = (
+                1 / (1 + np.exp(np.minimum(-sums[:3], _MOST_EXPONENT))),
+                squash(sums[3]),
+            )
             cell = gates[0] * candidate
             if steps:
                 cell += gates[1] * steps[-1][3]
-            squashed = self._squash(cell)
+            squashed = squash(cell)
             steps.append((values, gates, candidate, cell, squashed, gates[2] * squashed))
         return steps
 
@@ -97,13 +95,9 @@ class Recurrent(Form):
     @classmethod
     def over(cls, weights: np.ndarray, units: int, activation: str) -> "Recurrent":
         """A network whose arrays are views of the flat `weights`."""
-        output, bias, recurrent, entering = np.split(
-            weights, np.cumsum([units + 1, 4 * units, 4 * units**2])
-        )
-        rows = (4 * units, -1)
-        return cls(
-            entering.reshape(rows), recurrent.reshape(rows), bias.reshape(rows), output, activation
-        )
+        output, *parts = np.split(weights, np.cumsum([units + 1, 4 * units, 4 * units**2]))
+        bias, recurrent, entering = (part.reshape(4 * units, -1) for part in parts)
+        return cls(entering, recurrent, bias, output, activation)
 
 
 class LSTM(AdamTrained):

@@ -7,18 +7,24 @@ from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import numpy as np
-import scipy
 from pydantic import BeforeValidator, Field
 
 from repro.models.family import Family
-from repro.models.forms import Form, KernelSum, Network, in_blocks
+from repro.models.forms import (
+    LEAST_EXPONENT,
+    Form,
+    KernelSum,
+    Network,
+    in_blocks,
+    squared_distances,
+)
 from repro.models.rows import Rows
 from repro.models.space import Real, Space
-from repro.models.workings import Workings, number
 from repro.settings import Count, Finite, NonNegative, Positive, PositiveRange, setting
+from repro.steps import Steps, Term, term
 
 _SMALLEST_RECIPROCAL = 1e-4  # keeps C = 1 / c finite
-_FEW_ROWS = 400
+_FEW_ROWS = 400  # up to this many, the interior-point method beats libsvm
 _RANGES = ("C_range", "epsilon_range", "gamma_range")
 Kernel = Annotated[
     Literal["rbf", "polynomial", "linear"],
@@ -26,7 +32,6 @@ Kernel = Annotated[
 ]
 
 
-@dataclass(frozen=True, eq=False)
 class PolynomialSum(Form):
     """intercept + sum of weight * (gamma * x . centre + coef0)^degree."""
 
@@ -43,14 +48,13 @@ class PolynomialSum(Form):
             lambda block: (block @ centres + self.coef0) ** self.degree @ self.weights, X
         )
 
-    def worked(self, work: Workings, X: list[str]) -> str:
+    def worked(self, steps: Steps, inputs: list[Term]) -> Term:
         if not len(self.weights):
-            return number(self.intercept)
-        _, columns = work.block("Centres, times gamma", self.gamma * self.centres)
-        _, (weights,) = work.block("Their weights", self.weights[:, None])
-        inner = "+".join([*map("{}*{}".format, columns, X), number(self.coef0)])
-        total = f"{number(self.intercept)}+SUMPRODUCT({weights},({inner})^{self.degree})"
-        return work.cells("sum", [total])[0]
+            return steps.add("sum", self.intercept)
+        centres = np.array(steps.columns("Centres, times gamma", self.gamma * self.centres))
+        (weights,) = steps.columns("Their weights", self.weights[:, None])
+        kernel = term("+", *centres * inputs, self.coef0) ** self.degree
+        return steps.add("sum", term("sum", weights * kernel) + self.intercept)
 
 
 @dataclass(frozen=True)
@@ -67,12 +71,14 @@ class _Reciprocal(Real):
 
 @dataclass(frozen=True, eq=False)
 class _Pairs:
+    """Two sets of rows, whose distances and products are each worked out once."""
+
     first: np.ndarray
     second: np.ndarray
 
     @cached_property
     def distances(self) -> np.ndarray:
-        return scipy.spatial.distance.cdist(self.first, self.second, "sqeuclidean")
+        return squared_distances(self.first, self.second)
 
     @cached_property
     def products(self) -> np.ndarray:
@@ -113,16 +119,13 @@ class SVR(Family):
     gamma_range: PositiveRange = setting((0.01, 10.0), "where gamma is searched")
 
     def default_space(self, given: Collection[str] = ()) -> Space:
-        """Its ranges are settings too, so a value for the untuned SVR takes nothing out of them."""
+        """The SVR's ranges are settings, so a `given` value takes nothing out of the search."""
         if self.space == "unit":
             unit = Real(0, 1)
             space = Space(C=_Reciprocal(1, 1 / _SMALLEST_RECIPROCAL), epsilon=unit, gamma=unit)
         else:
-            space = Space(
-                C=Real(*self.C_range, True),
-                epsilon=Real(*self.epsilon_range, True),
-                gamma=Real(*self.gamma_range, True),
-            )
+            ends = {"C": self.C_range, "epsilon": self.epsilon_range, "gamma": self.gamma_range}
+            space = Space({name: Real(*pair, log=True) for name, pair in ends.items()})
         if self.kernel == "linear":
             del space["gamma"]
         return space
@@ -157,16 +160,17 @@ class SVR(Family):
     def held_out_predictions(
         self, splits: list[tuple[Rows, Rows]], seed: int
     ) -> Callable[[Any], np.ndarray]:
-        """The distances between rows are the same for all settings."""
+        """Work out the distances between rows once, since all settings share them."""
         within = [_Pairs(train.X, train.X) for train, _ in splits]
         across = [None if held is train else _Pairs(held.X, train.X) for train, held in splits]
 
         def predicted(family: SVR) -> np.ndarray:
             parts = []
-            for (train, _), own, new in zip(splits, within, across, strict=True):
-                kernel = family._kernel(own, train)
+            for (train, _), training_pairs, held_pairs in zip(splits, within, across, strict=True):
+                kernel = family._kernel(training_pairs, train)
                 weights, intercept = family._solve(kernel, train.y)
-                parts.append((family._kernel(new, train) if new else kernel) @ weights + intercept)
+                held_kernel = family._kernel(held_pairs, train) if held_pairs else kernel
+                parts.append(held_kernel @ weights + intercept)
             return np.concatenate(parts)
 
         return predicted
@@ -174,14 +178,13 @@ class SVR(Family):
     def _kernel(self, pairs: _Pairs, rows: Rows) -> np.ndarray:
         if self.kernel == "rbf":
             kernel = pairs.distances * -self._gamma(rows)
-            # Subnormal numbers slow the solver many times over.
-            return np.exp(np.maximum(kernel, -100, out=kernel), out=kernel)
+            return np.exp(np.maximum(kernel, LEAST_EXPONENT, out=kernel), out=kernel)
         if self.kernel == "polynomial":
             return (self._gamma(rows) * pairs.products + self.coef0) ** self.degree
         return pairs.products
 
     def _solve(self, kernel: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
-        """A weight for every row, and the intercept."""
+        """Return a weight for every row, and the intercept."""
         from repro.models.kernels import interior
 
         if len(y) <= _FEW_ROWS:
@@ -190,7 +193,7 @@ class SVR(Family):
 
         # libsvm is quicker on an easy problem, so it gets as long as the other solver would take.
         steps = min(self.solver_steps, len(y) ** 2 // 100)
-        tolerance = 1e-3 * min(np.ptp(y) or 1, 1)  # its own is meant for a target of about 1
+        tolerance = 1e-3 * min(np.ptp(y) or 1, 1)  # libsvm's is meant for a target of about 1
         solver = svm.SVR(
             kernel="precomputed", C=self.C, epsilon=self.epsilon, tol=tolerance, max_iter=steps
         )

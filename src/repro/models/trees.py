@@ -1,7 +1,6 @@
 """Any set of regression trees as arrays of nodes, and what forests of bagged trees share."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any, ClassVar
 
@@ -21,7 +20,6 @@ Tree = tuple[Any, Any, Any, Any]
 _REMEMBERED_NUMBERS = 10_000_000
 
 
-@dataclass(frozen=True, eq=False)
 class Forest(Form):
     """`offset` plus the weighted sum of the trees, or their weighted median."""
 

@@ -1,6 +1,6 @@
 """Logarithms and roots for inputs and a target, under which a power law is a straight line."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from repro.models.rows import Rows
 _ROUNDING = 1e-9
 
 
-@dataclass(frozen=True, eq=False)
 class Warped(Form):
     """Another form, which sees standardised inputs and target, perhaps as logarithms."""
 

@@ -1,0 +1,85 @@
+"""A saved model's whole calculation as neutral steps, from a mix's inputs to its interval."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from repro.data.names import match
+from repro.data.preprocess import Preprocessor
+from repro.expressions import Expression
+from repro.prediction.intervals import TINY, Intervals
+from repro.prediction.saved_model import SavedModel
+from repro.steps import Steps, Term, term
+
+
+@dataclass(frozen=True)
+class Calculation:
+    """All that a writer needs in order to predict a mix whose inputs are all given."""
+
+    steps: Steps
+    predicted: Term
+    lower: Term
+    upper: Term
+
+
+def calculation(model: SavedModel, level: float) -> Calculation:
+    """Return the steps that give the numbers of `model.predict`. Its form must be closed."""
+
+    def floored(value: Term) -> Term:
+        return value if model.floor is None else term("max", value, model.floor)
+
+    steps, preprocessor = Steps(), model.predictor.preprocessor
+    inputs = _prepared(steps, preprocessor, {name: term("input", name) for name in model.inputs})
+    scaled = model.predictor.form.worked(steps, inputs)
+    (value,) = preprocessor.target_scale.undone(np.array([scaled]))
+    predicted = steps.add("prediction", floored(term("exp", value) if preprocessor.log else value))
+    if model.intervals.are_factors:
+        middle = steps.add("logarithm", term("log", term("max", predicted, TINY)))
+        margin = steps.add("margin", _margin(model.intervals, level, middle))
+        lower, upper = term("exp", middle - margin), term("exp", middle + margin)
+    else:
+        margin = steps.add("margin", _margin(model.intervals, level, predicted))
+        lower, upper = floored(predicted - margin), predicted + margin
+    return Calculation(steps, predicted, lower, upper)
+
+
+def _prepared(steps: Steps, preprocessor: Preprocessor, known: dict[str, Term]) -> list[Term]:
+    """Derive, encode, project and scale the inputs, as `Preprocessor.transform` does."""
+    for name, text in preprocessor.derived.items():
+        expression = Expression(text)
+        values = {used: known[str(match(used, known))] for used in expression.names}
+        known[name] = steps.add(name, expression.as_term(values))
+    encoded = []
+    for name, level in preprocessor.features:
+        value = known[name] if level is None else term("==", known[name], level)
+        if level is not None and level == preprocessor.unseen.get(name):
+            matches = [term("==", known[name], other) for other in preprocessor.levels[name]]
+            value += term("==", term("+", *matches), 0)
+        encoded.append(value)
+    inputs = steps.add_each("input", encoded)
+    if projection := preprocessor.projection:
+        weights = np.array(projection.weights)
+        if projection.landmarks is None:
+            sums = steps.layer("Components", weights, inputs)
+        else:
+            stretched = np.array(inputs) * np.array(projection.stretch)
+            sums = steps.bells(np.array(projection.landmarks), weights[:, :-1].T, stretched)
+            sums += weights[:, -1]
+        inputs = steps.add_each("component", sums)
+    return steps.add_each("scaled", preprocessor.scale.applied(np.array(inputs)))
+
+
+def _margin(intervals: Intervals, level: float, predicted: Term) -> Term:
+    """Join the margins at the bands by straight lines, and carry on their growth past the ends."""
+    bands = np.array(intervals.size.predictions)
+    reach = np.ptp(bands) or 1.0
+    places = np.array([bands[0] - reach, *bands, bands[-1] + reach])
+    before, *margins, after = intervals.margins(places, level)
+    parts = [margins[0]]
+    for (low, high), (at_low, at_high) in zip(pairwise(bands), pairwise(margins), strict=True):
+        within = term("min", term("max", predicted, low), high)
+        parts.append((within - low) * ((at_high - at_low) / (high - low)))
+    parts.append(term("max", bands[0] - predicted, 0) * ((before - margins[0]) / reach))
+    parts.append(term("max", predicted - bands[-1], 0) * ((after - margins[-1]) / reach))
+    return term("+", *parts)
