@@ -1,38 +1,43 @@
-"""Functions that Numba compiles. It is imported only when the first of them is called."""
+"""Functions that Numba compiles. Numba is imported only when the first of them is called."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, update_wrapper
+from functools import cache, cached_property, update_wrapper
 from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 def compiled(**options: Any) -> Callable[[F], F]:
-    """Numba's `njit`, with its code kept on disk where that is possible."""
+    """Decorate as Numba's `njit` does, and keep the compiled code on disk where possible."""
     return lambda function: cast(Any, _Compiled(function, options))
 
 
 class _Compiled:
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         update_wrapper(self, function)
-        self.py_func, self.targetoptions = function, options  # Numba inlines by these names
+        self._function, self._options = function, options
 
     @cached_property
-    def _dispatcher(self) -> Any:
-        from numba import njit
+    def dispatcher(self) -> Any:
+        dispatcher = _numba().njit(**self._options)(self._function)
+        # The cache rests on Numba's internals and on a folder that can be written to. Without
+        # either, each process compiles the function again.
+        with suppress(Exception):
+            from repro.compiled_cache import OptionalCache
 
-        from repro.compiled_cache import OptionalCache
-
-        dispatcher = njit(**self.targetoptions)(self.py_func)
-        with suppress(RuntimeError, OSError):  # no folder can be written to
-            dispatcher._cache = OptionalCache(self.py_func)
+            dispatcher._cache = OptionalCache(self._function)
         return dispatcher
 
-    @property
-    def _numba_type_(self) -> Any:
-        """So that other compiled functions can call it."""
-        return self._dispatcher._numba_type_
-
     def __call__(self, *arguments: Any) -> Any:
-        return self._dispatcher(*arguments)
+        return self.dispatcher(*arguments)
+
+
+@cache
+def _numba() -> Any:
+    """Import Numba, and teach it to call one of our compiled functions from another."""
+    import numba.extending
+
+    register = numba.extending.typeof_impl.register(_Compiled)
+    register(lambda function, _: numba.typeof(function.dispatcher))
+    return numba

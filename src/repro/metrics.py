@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 
 Z_95 = 1.96
-_ROUNDING = 1e-12
+_ROUNDING = 1e-12  # values that differ by this share of their size are the same value
 
-# Libraries mean the first by R2, and many papers the second. Each has a name that never changes.
+# By R2, libraries mean the coefficient of determination, and many papers the squared correlation.
 R2Meaning = Literal["determination", "squared correlation"]
 R2_STANDS_FOR = {"determination": "NS", "squared correlation": "CC2"}
 
@@ -69,7 +69,7 @@ class Metric:
         return np.abs(values - self.ideal)
 
     def accuracy(self, values: np.ndarray) -> np.ndarray:
-        """In percent: a score as a share of its ideal, and an error as what it leaves of 1."""
+        """Return a percentage: a score as a share of its ideal, or what an error leaves of 1."""
         if self.ideal and not self.signed:
             return 100 * values / self.ideal
         return 100 - self.loss(values) * (1 if self.unit == "%" else 100)
@@ -81,6 +81,7 @@ def varies(values: np.ndarray) -> bool:
 
 
 def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    """Divide, or return NaN if there are no rows or any divisor is 0."""
     return above / below if len(below) and below.all() else np.array([np.nan])
 
 
@@ -94,10 +95,6 @@ def rmse(errors: np.ndarray) -> float:
 
 def _mse(s: Sample) -> float:
     return float(np.mean(s.error**2))
-
-
-def _rmse(s: Sample) -> float:
-    return np.sqrt(_mse(s))
 
 
 def _correlation(s: Sample) -> float:
@@ -171,14 +168,14 @@ METRICS: dict[str, Metric] = {
     ),
     "VAF": Metric(_vaf, "variance accounted for: 100(1 − var e/var o)", 100, unit="%"),
     "PFI": Metric(
-        lambda s: _adjusted_r2(s) + _vaf(s) / 100 - _rmse(s),
+        lambda s: _adjusted_r2(s) + _vaf(s) / 100 - rmse(s.error),
         "performance index: AdjR2 + VAF/100 − RMSE, meant for a normalised target",
         2,
     ),
     "WI": Metric(_willmott, "Willmott's index: 1 − Σe²/Σ(|ŷ − ō| + |o − ō|)²", 1),
     "a20": Metric(_a20, "share of rows with 0.8 ≤ o/ŷ ≤ 1.2", 1),
     "FAC2": Metric(_within_a_factor_of_two, "share of rows with 0.5 ≤ ŷ/o ≤ 2", 100, unit="%"),
-    "RMSE": Metric(_rmse, "root mean squared error", unit="target"),
+    "RMSE": Metric(lambda s: rmse(s.error), "root mean squared error", unit="target"),
     "MSE": Metric(_mse, "mean squared error", unit="target²"),
     "MAE": Metric(lambda s: abs(s.error).mean(), "mean absolute error", unit="target"),
     "MBE": Metric(_bias, "mean bias: mean(ŷ − o)", signed=True, unit="target"),
@@ -219,6 +216,7 @@ METRICS: dict[str, Metric] = {
 }
 # Other names that papers give to the same formulas.
 METRICS |= {"NE": METRICS["NS"], "PI": METRICS["PFI"], "mean_abs_RE": METRICS["MAPE"]}
+# Metrics that rank models as another metric does.
 _RESTATED = (
     dict.fromkeys(("MSE", "NS", "NE", "RSR"), "RMSE")
     | {"CC": "CC2"}
@@ -237,7 +235,7 @@ def with_r2(names: list[str], r2: R2Meaning) -> list[str]:
 
 
 def ranks_as(name: str, r2: R2Meaning) -> str:
-    """One name for the metrics that put the models of one set of rows in the same order."""
+    """Return one name for all metrics that put the models of a set of rows in the same order."""
     name = unambiguous("R2" if name == "AdjR2" else name, r2)
     name = _RESTATED.get(name, name)
     return next((first for first, metric in METRICS.items() if metric is METRICS.get(name)), name)

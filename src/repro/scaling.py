@@ -10,7 +10,7 @@ _WIDE_SPAN = 50  # from the 5th to the 95th percentile. Strengths and loads reac
 
 
 def spans_orders_of_magnitude(values: np.ndarray) -> bool:
-    """As permeabilities do. The error of such a quantity is a factor, and no difference."""
+    """Say whether values spread as permeabilities do, so that their errors are factors."""
     low, high = np.quantile(values, [0.05, 0.95])
     return bool(values.min() > 0 and high >= _WIDE_SPAN * low)
 

@@ -38,7 +38,7 @@ Layers = Annotated[tuple[Width, ...], Field(min_length=1)]
 
 
 def setting(default: Any, about: str) -> Any:
-    """A dataclass field with the words that the manual gives it."""
+    """Make a dataclass field, with the words that the manual gives it."""
     if isinstance(default, dict):
         return field(default_factory=default.copy, metadata={"about": about})
     return field(default=default, metadata={"about": about})
@@ -50,8 +50,8 @@ def _adapter(owner: type, name: str) -> TypeAdapter[Any]:
 
 
 def checked(owner: type, settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """`settings` converted to the annotated types of the dataclass `owner`, or an InputError."""
-    names = [own.name for own in fields(owner)]
+    """Convert `settings` to the types of the dataclass `owner`, or raise an InputError."""
+    names = [item.name for item in fields(owner)]
     result = {}
     for name, value in settings.items():
         if name not in names:
@@ -64,6 +64,7 @@ def checked(owner: type, settings: Mapping[str, Any], prefix: str = "") -> dict[
 
 
 def choices_of(owner: type, name: str) -> list[Any]:
+    """Return all the values of a setting that takes one of a few, and otherwise none."""
     schema = _adapter(owner, name).json_schema()
     return [False, True] if schema.get("type") == "boolean" else schema.get("enum", [])
 

@@ -10,6 +10,7 @@ from repro.settings import impossible
 
 
 def listed(value: Any) -> Any:
+    """Return a list as it is, and a single value as a list of one."""
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -64,6 +65,10 @@ class Strict(BaseModel):
 
 
 def _strict_within(annotation: Any) -> type[Strict] | None:
+    """Find the model inside an annotation such as `list[Model]
+
+    None`.
+    """
     if annotation in Strict.__subclasses__():
         return annotation
     return next(filter(None, map(_strict_within, get_args(annotation))), None)

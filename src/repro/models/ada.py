@@ -15,7 +15,6 @@ class AdaBoost(Borrowed):
     name = "ada"
     title = "adaptive boosting"
     reference = "Drucker 1997"
-    citation = "Drucker (1997). Improving regressors using boosting techniques."
     ranges = Space(
         trees=Integer(10, 100, log=True), depth=Integer(2, 12), shrinkage=Real(0.05, 2, log=True)
     )

@@ -7,7 +7,10 @@ import numpy as np
 from repro.compiled import compiled
 from repro.models.family import Family
 from repro.models.rows import Rows
+from repro.optimizers import Array
 from repro.settings import Count, Folds, Positive, setting
+
+_DEAD = 1e-200  # a smaller mean would decay into subnormal numbers, which are very slow
 
 
 class AdamTrained(Family):
@@ -19,11 +22,7 @@ class AdamTrained(Family):
     folds: Folds = setting(3, "of the training rows, for that validation")
 
     def _descend(
-        self,
-        weights: np.ndarray,
-        gradient: Callable[[np.ndarray, np.ndarray], np.ndarray],
-        rows: Rows,
-        rng: np.random.Generator,
+        self, weights: Array, gradient: Callable[..., Array], rows: Rows, rng: np.random.Generator
     ) -> None:
         """Update `weights` in place; `gradient(X, y)` is taken at their present values."""
         mean, square = np.zeros((2, len(weights)))
@@ -39,22 +38,16 @@ class AdamTrained(Family):
 
 @compiled(fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
 def adam_step(
-    weights: np.ndarray,
-    gradient: np.ndarray,
-    mean: np.ndarray,
-    square: np.ndarray,
-    step: int,
-    rate: float,
+    weights: Array, gradient: Array, mean: Array, square: Array, step: int, rate: float
 ) -> None:
     mean_bias, square_bias = 1.0 - 0.9**step, 1.0 - 0.999**step
     for i in range(len(weights)):
-        # A dead neuron's mean decays into subnormal numbers, which are very slow.
-        mean[i] = 0.9 * mean[i] + 0.1 * gradient[i] if abs(mean[i]) > 1e-200 else 0.1 * gradient[i]
+        mean[i] = 0.9 * mean[i] + 0.1 * gradient[i] if abs(mean[i]) > _DEAD else 0.1 * gradient[i]
         square[i] = 0.999 * square[i] + 0.001 * gradient[i] * gradient[i]
         weights[i] -= rate * (mean[i] / mean_bias) / (np.sqrt(square[i] / square_bias) + 1e-8)
 
 
-def glorot(rng: np.random.Generator, fan_in: int, fan_out: int) -> np.ndarray:
+def glorot(rng: np.random.Generator, fan_in: int, fan_out: int) -> Array:
     """Glorot-uniform weights, one row an input."""
     limit = np.sqrt(6 / (fan_in + fan_out))
     return rng.uniform(-limit, limit, (fan_in, fan_out))

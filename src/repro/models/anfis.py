@@ -57,10 +57,6 @@ class ANFIS(Family):
     name = "anfis"
     title = "adaptive neuro-fuzzy inference system"
     reference = "Jang 1993"
-    citation = (
-        "Jang (1993). ANFIS: adaptive-network-based fuzzy inference system. IEEE Transactions "
-        "on Systems, Man, and Cybernetics 23(3), 665–685."
-    )
     searches_weights = True
     ranges = Space(rules=Integer(2, 15), alpha=Real(1e-5, 1, log=True))
     most_rows = 20_000

@@ -16,15 +16,11 @@ if TYPE_CHECKING:
 
 
 class ANN(Family):
-    """Its weights are searched on the training RMSE, and Levenberg-Marquardt refines the best."""
+    """The weights are searched on the training RMSE, and Levenberg-Marquardt refines the best."""
 
     name = "ann"
     title = "neural network"
     reference = "Marquardt 1963"
-    citation = (
-        "Marquardt (1963). An algorithm for least-squares estimation of nonlinear parameters. "
-        "Journal of the Society for Industrial and Applied Mathematics 11(2), 431–441."
-    )
     searches_weights = True
     ranges = Space(hidden=Integer(2, 15), alpha=Real(1e-4, 1, log=True))
     budget = (6, 5)
@@ -55,11 +51,10 @@ class ANN(Family):
 
     def weights_problem(self, rows: Rows, rng: np.random.Generator) -> Problem:
         training = self._training(rows, rng)
-        own = training.rows
 
         def polish(found: np.ndarray, searched: float) -> tuple[np.ndarray, float] | None:
             refined = training.refined(found)
-            error = rmse(training.network(refined).predict(own.X) - own.y)
+            error = rmse(training.network(refined).predict(training.rows.X) - training.rows.y)
             return (refined, error) if self.refinements and error <= searched else None
 
         bounds = [(-self.bound, self.bound)] * training.weight_count

@@ -17,18 +17,21 @@ from repro.models.rows import Rows, folds
 from repro.models.spare_boosting import BinnedBoosting, RandomBoosting
 from repro.models.warp import Warped
 
-# Whether it takes the inputs' logarithms, its power of the target, and whether it is very smooth.
+_ROOT = 0.5
+# For each: whether it takes the inputs' logarithms, its power of the target, and whether it is
+# very smooth. The power 0 stands for the logarithm.
 _PROCESSES = {
     "a Gaussian process": (False, 1, True),
-    "a Gaussian process on roots": (True, 0.5, False),
+    "a Gaussian process on roots": (True, _ROOT, False),
     "a Gaussian process on logarithms": (True, 0, False),
 }
 _EXACT_ROWS = 2000  # a process sees no more, and a forest gets no more leaves than about this
-_FOLDS, _MANY_ROWS = 5, 10_000
+_FOLDS, _MANY_ROWS = 5, 10_000  # above that many rows, trees get more leaves and only two folds
 _NETWORK = ANN(hidden=6, regularisation="bayesian", refinements=40, bound=0.5)
-_NETWORK_INPUTS = 40  # its cost grows with their cube
+_NETWORK_INPUTS = 40  # no network for more inputs than this: the cost grows with their cube
+_LEAST_NAMED = 0.005  # a smaller share would be printed as 0%
 _WITHOUT_LIGHTGBM = " from scikit-learn"  # ends the name of a part that takes its place
-_TRUST = 0.4  # in the best weights for these rows; the rest goes by each part's own error
+_TRUST = 0.4  # the share of the blend that is fitted; the rest goes by each part's error alone
 
 
 class Blend(Form):
@@ -43,8 +46,8 @@ class _Boosted(LightGBM):
     random_splits: bool = False
 
     def estimator(self, rows: Rows, seed: int) -> Any:
-        own = {"extra_trees": self.random_splits, "min_data_in_bin": 1}
-        return super().estimator(rows, seed).set_params(**own)
+        settings = {"extra_trees": self.random_splits, "min_data_in_bin": 1}
+        return super().estimator(rows, seed).set_params(**settings)
 
 
 def _forests(rows: int) -> dict[str, Family]:
@@ -64,8 +67,8 @@ def _forests(rows: int) -> dict[str, Family]:
 
 
 def _networks(rows: Rows, rng: np.random.Generator) -> tuple[Form, np.ndarray]:
-    """The mean of one network a fold, and their predictions for the rows that each missed."""
-    warp = Warped.of(rows, log_inputs=True, power=0.5)
+    """Return the mean of one network a fold, and their predictions of the held-out rows."""
+    warp = Warped.of(rows, log_inputs=True, power=_ROOT)
     standard = Rows(warp.inputs(rows.X), warp.target(rows.y), rows.groups)
     networks, predicted = list[Form](), np.zeros(len(rows.y))
     for train, held in folds(rows.groups, _FOLDS, rng):
@@ -79,7 +82,6 @@ class Auto(Family):
     name = "auto"
     title = "a blend of Gaussian processes, tree ensembles and networks"
     reference = "Breiman 1996"
-    citation = "Breiman (1996). Stacked regressions. Machine Learning 24(1), 49–64."
     library = "sklearn.ensemble"  # it can do without LightGBM
 
     def fit(self, rows: Rows, rng: np.random.Generator) -> Form:
@@ -88,13 +90,13 @@ class Auto(Family):
         groups = np.unique(rows.groups, return_inverse=True)[1]
         rows = replace(rows, groups=groups if groups.any() else np.arange(len(groups)))
         judged = np.sort(rng.permutation(len(groups))[:_EXACT_ROWS])
-        some, parts, held_out = rows.take(judged), dict[str, Form](), []
+        sample, parts, held_out = rows.take(judged), dict[str, Form](), []
         for name, (log_inputs, power, smooth) in _PROCESSES.items():
-            warp = Warped.of(some, log_inputs, power)
-            if warp.power != power != 0:
+            warp = Warped.of(sample, log_inputs, power)
+            if power == _ROOT and warp.power != _ROOT:
                 continue  # a negative target has neither root nor logarithm: keep one of the two
-            X, y = warp.inputs(some.X), warp.target(some.y)
-            inner, predicted = matern.fit(X, y, some.groups, smooth, rng)
+            X, y = warp.inputs(sample.X), warp.target(sample.y)
+            inner, predicted = matern.fit(X, y, sample.groups, smooth, rng)
             name = name if warp.power == power else "a Gaussian process on the inputs' logarithms"
             parts[name] = replace(warp, inner=inner)
             held_out.append(warp.undone(predicted))
@@ -110,18 +112,18 @@ class Auto(Family):
                     predicted[held] = family.predicted(standard.take(train), standard.X[held], rng)
             parts[name] = replace(plain, inner=family.fit(standard, rng))
             held_out.append(plain.undone(predicted[judged]))
-        if rows.X.shape[1] <= _NETWORK_INPUTS and np.ptp(some.groups):
-            parts["small neural networks"], predicted = _networks(some, rng)
+        if rows.X.shape[1] <= _NETWORK_INPUTS and np.ptp(sample.groups):
+            parts["small neural networks"], predicted = _networks(sample, rng)
             held_out.append(predicted)
-        weights = blend_weights((np.array(held_out) - some.y) / np.ptp(rows.y))
-        learned = {f"share of {name}": float(own) for name, own in zip(parts, weights, strict=True)}
+        weights = blend_weights((np.array(held_out) - sample.y) / np.ptp(rows.y))
+        learned = {f"share of {name}": float(w) for name, w in zip(parts, weights, strict=True)}
         return Blend(list(parts.values()), weights, learned=learned)
 
     @classmethod
     def account(cls, learned: dict[str, Any]) -> str:
         shares = sorted(learned.items(), key=lambda item: -item[1])
-        named = [f"{name.removeprefix('share of ')} ({w:.0%})" for name, w in shares if w >= 0.005]
-        account = f"blends {', '.join(named)}" if named else ""
+        named = [f"{name} ({share:.0%})" for name, share in shares if share >= _LEAST_NAMED]
+        account = f"blends {', '.join(named)}".replace("share of ", "") if named else ""
         if any(name.endswith(_WITHOUT_LIGHTGBM) for name in learned):
             account += (
                 ". It was fitted without LightGBM, which did not load (a Mac needs libomp for it), "
@@ -131,11 +133,14 @@ class Auto(Family):
 
 
 def blend_weights(errors: np.ndarray) -> np.ndarray:
-    """From each part's held-out errors. The best weights alone would follow the rows' luck."""
+    """Return each part's weight. `errors` has a row of held-out errors for each part.
+
+    The least-squares weights alone would follow the luck of these rows, so they are mixed
+    with weights that fall with each part's mean squared error.
+    """
     alone = (np.mean(errors**2, axis=1) + 1e-30) ** -1.25
     # A last row asks for a sum of 1. Whatever its pull, the weights keep their proportions.
     size = np.sqrt(np.sum(errors**2)) or 1.0
-    best = scipy.optimize.nnls(
-        np.vstack([errors.T / size, np.ones(len(errors))]), [0] * errors.shape[1] + [1]
-    )[0]
+    design = np.vstack([errors.T / size, np.ones(len(errors))])
+    best = scipy.optimize.nnls(design, [0] * errors.shape[1] + [1])[0]
     return _TRUST * best / best.sum() + (1 - _TRUST) * alone / alone.sum()

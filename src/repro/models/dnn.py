@@ -15,10 +15,6 @@ class DNN(AdamTrained):
     name = "dnn"
     title = "deep neural network"
     reference = "Kingma and Ba 2015"
-    citation = (
-        "Kingma and Ba (2015). Adam: a method for stochastic optimization. International "
-        "Conference on Learning Representations."
-    )
     ranges = Space(
         layers=Choice([(10, 10), (10, 10, 10, 10), (20, 20), (20, 20, 20)]),
         learning_rate=Real(3e-4, 1e-2, log=True),

@@ -13,10 +13,6 @@ class DecisionTree(Borrowed):
     name = "dt"
     title = "decision tree"
     reference = "Breiman et al. 1984"
-    citation = (
-        "Breiman, Friedman, Olshen and Stone (1984). Classification and Regression Trees. "
-        "Wadsworth."
-    )
     ranges = Space(depth=Integer(2, 20), leaf=Integer(1, 20, log=True))
 
     depth: Count | None = setting(None, "the most splits from root to leaf")

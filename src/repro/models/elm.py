@@ -17,19 +17,15 @@ from repro.settings import NonNegative, Positive, Width, setting
 if TYPE_CHECKING:
     from repro.models.kernels.elm import ELMFitness
 
-_AGREEMENT = 1e-9
+_AGREEMENT = 1e-9  # two solutions whose RMSE differs by no more are the same fit
 
 
 class ELM(Family):
-    """Its input weights and biases are random, or searched for the lowest training RMSE."""
+    """The input weights and biases are random, or searched for the lowest training RMSE."""
 
     name = "elm"
     title = "extreme learning machine"
     reference = "Huang et al. 2006"
-    citation = (
-        "Huang, Zhu and Siew (2006). Extreme learning machine: theory and applications. "
-        "Neurocomputing 70, 489–501."
-    )
     searches_weights = True
     ranges = Space(
         hidden=Integer(5, 100, log=True),

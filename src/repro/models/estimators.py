@@ -1,6 +1,6 @@
 """scikit-learn regressors: the search around any estimator or one of our families, and AUTO."""
 
-from dataclasses import KW_ONLY, dataclass, field, fields, make_dataclass
+from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -9,13 +9,8 @@ from scipy.sparse import issparse
 from sklearn import get_config
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin, clone
 from sklearn.pipeline import Pipeline
-from sklearn.utils import _safe_indexing, check_array, check_X_y, get_tags, indexable
-from sklearn.utils.validation import (
-    check_consistent_length,
-    check_is_fitted,
-    column_or_1d,
-    validate_data,
-)
+from sklearn.utils import check_array, check_X_y, column_or_1d, get_tags, indexable
+from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from repro.errors import InputError
@@ -58,7 +53,61 @@ class _Searched(RegressorMixin, BaseEstimator):
 
 @dataclass(eq=False, repr=False)
 class Tuned(MetaEstimatorMixin, _Searched):
-    """Any scikit-learn regressor, with the settings in `space` searched by any optimizer."""
+    """Any scikit-learn regressor, with its settings searched by any optimizer.
+
+    Parameters
+    ----------
+    estimator : regressor or Pipeline
+        It is cloned, and gets the data as it is. Settings that it refuses with a ValueError lose
+        the search.
+    space : dict
+        A `Real`, `Integer` or `Choice` for each setting. A pair of numbers is an `Integer` if both
+        are whole and otherwise a `Real`, and any other list is a `Choice`.
+    fitness : {"validation", "training"}, default "validation"
+        The RMSE that is searched.
+    folds : int, default 5
+        The number of validation folds.
+    optimizer : str, default "gwo"
+        The algorithm's name, such as "gwo", "pso", "ga" or "de". `repro.optimizers.OPTIMIZERS`
+        has all.
+    population : int, default 10
+        The number of agents.
+    iterations : int, default 10
+        How many times the agents move.
+    evaluations : int, optional
+        If given, exactly this many models are tried, whatever `iterations` says.
+    options : dict, optional
+        The optimizer's settings, such as `{"c1": 1.0}` for "pso".
+    random_state : int, RandomState or Generator, optional
+        The same seed gives the same model.
+
+    Attributes
+    ----------
+    estimator_ : regressor
+        The estimator with the best settings, fitted to all rows.
+    tuned_ : dict
+        The best settings.
+    history_ : ndarray
+        The best RMSE after each iteration, in the target's units.
+    history_evaluations_ : ndarray
+        The evaluations spent by the end of each iteration.
+    evaluations_ : int
+        The evaluations spent in all.
+    n_features_in_, feature_names_in_
+        The number of columns of X, and their names if it had any.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import Ridge
+    >>> import numpy as np
+    >>> from repro import Real, Tuned
+    >>> X = np.random.default_rng(0).uniform(size=(40, 2))
+    >>> y = 20 + 30 * X[:, 0] - 10 * X[:, 1] ** 2
+    >>> space = {"alpha": Real(1e-4, 10, log=True)}
+    >>> model = Tuned(Ridge(), space, evaluations=9, random_state=0).fit(X, y)
+    >>> model.tuned_["alpha"] < 0.1
+    True
+    """
 
     estimator: Any
     space: dict[str, Any]
@@ -72,14 +121,35 @@ class Tuned(MetaEstimatorMixin, _Searched):
     __metadata_request__fit: ClassVar[dict[str, Any]] = {"sample_weight": None}
 
     def fit(self, X: Any, y: Any, groups: Any = None, **fit_params: Any) -> Self:
-        """Searches the settings, and fits `estimator_` to all rows with the best.
+        """Search the settings, and fit `estimator_` to all rows with the best.
 
         Parameters
         ----------
-        X, y : as the estimator takes them. A precomputed kernel is a square matrix.
-        groups : a label for each row. Rows with one label stay together in the validation folds.
-        **fit_params : passed to the estimator's `fit`, as by `GridSearchCV`. `sample_weight`
-            weights the validation error too, and in a pipeline goes to the last step.
+        X : array-like or DataFrame of shape (rows, inputs)
+            As the estimator takes it. A precomputed kernel is a square matrix.
+        y : array-like of shape (rows,)
+            The measured values.
+        groups : array-like of shape (rows,), optional
+            A label for each row, such as its mix. Rows with one label stay in one validation fold.
+        **fit_params
+            Passed to the estimator's `fit`, as by `GridSearchCV`. `sample_weight` weights the
+            validation error too, and in a pipeline goes to the last step.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> from sklearn.linear_model import Ridge
+        >>> import numpy as np
+        >>> from repro import Real, Tuned
+        >>> X = np.random.default_rng(0).uniform(size=(40, 2))
+        >>> y = 20 + 30 * X[:, 0] - 10 * X[:, 1] ** 2
+        >>> space = {"alpha": Real(1e-4, 10, log=True)}
+        >>> model = Tuned(Ridge(), space, evaluations=9, random_state=0)
+        >>> model.fit(X, y, groups=np.arange(40) // 2, sample_weight=1 / y).evaluations_
+        9
         """
         checked(Family, {"fitness": self.fitness, "folds": self.folds})
         if not (space := Space.of(self.space)):
@@ -125,6 +195,30 @@ class Tuned(MetaEstimatorMixin, _Searched):
         return self._record(fitting, best)
 
     def predict(self, X: Any) -> np.ndarray:
+        """Predict the target for new rows.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (rows, inputs)
+            As the estimator takes it. A precomputed kernel is against the training rows.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            The predictions, in the target's units.
+
+        Examples
+        --------
+        >>> from sklearn.linear_model import Ridge
+        >>> import numpy as np
+        >>> from repro import Real, Tuned
+        >>> X = np.random.default_rng(0).uniform(size=(40, 2))
+        >>> y = 20 + 30 * X[:, 0] - 10 * X[:, 1] ** 2
+        >>> space = {"alpha": Real(1e-4, 10, log=True)}
+        >>> model = Tuned(Ridge(), space, evaluations=9, random_state=0)
+        >>> model.fit(X, y).predict([[0.5, 0.6]]).round().tolist()
+        [31.0]
+        """
         check_is_fitted(self, "estimator_")
         return self.estimator_.predict(X)
 
@@ -136,23 +230,30 @@ class Tuned(MetaEstimatorMixin, _Searched):
 
 
 def _inputs(model: Any, X: Any, rows: np.ndarray, train: np.ndarray) -> Any:
-    """These rows of X. A precomputed kernel or distance keeps only the training rows' columns."""
+    """Select `rows` of X. A precomputed kernel keeps only the columns of the `train` rows."""
     if not get_tags(model).input_tags.pairwise:
-        return _safe_indexing(X, rows)
+        return _take(X, rows)
     matrix = X if issparse(X) else np.asarray(X)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise ValueError(f"A precomputed kernel must be a square matrix, not {matrix.shape}.")
     return matrix[np.ix_(rows, train)]
 
 
+def _take(values: Any, rows: np.ndarray) -> Any:
+    """Select rows of a DataFrame, a list or any kind of array, and keep its type."""
+    if isinstance(values, list | tuple):
+        return [values[row] for row in rows]
+    return getattr(values, "iloc", values)[rows]
+
+
 def _of_rows(value: Any, rows: np.ndarray, count: int) -> Any:
-    """A parameter of `fit` for some rows, if it has a value for each of the `count` rows."""
+    """Select `rows` of a parameter of `fit`, if it has a value for each of `count` rows."""
     is_array = isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
-    return _safe_indexing(value, rows) if is_array and len(value) == count else value
+    return _take(value, rows) if is_array and len(value) == count else value
 
 
 def _weights(fit_params: dict[str, Any], y: np.ndarray) -> np.ndarray | None:
-    """From `sample_weight`, or from a pipeline's `step__sample_weight`."""
+    """Return the rows' weights, from `sample_weight` or a pipeline's `step__sample_weight`."""
     given = [value for key, value in fit_params.items() if key.endswith("sample_weight")]
     if not given:
         return None
@@ -174,10 +275,9 @@ def _addressed(model: Any, fit_params: dict[str, Any]) -> dict[str, Any]:
 
 
 def _seeded(model: Any, rng: np.random.Generator) -> Any:
-    """Every fit has the same luck, so that the search compares settings alone."""
-    unseeded = [
-        k for k, v in model.get_params().items() if k.endswith("random_state") and v is None
-    ]
+    """Seed the estimator, so that all fits have one luck and the search compares settings alone."""
+    unset = [key for key, value in model.get_params().items() if value is None]
+    unseeded = [key for key in unset if key.endswith("random_state")]
     return model.set_params(**{key: int(rng.integers(2**31)) for key in unseeded})
 
 
@@ -188,7 +288,44 @@ class _Hybrid(_Searched):
     family: ClassVar[type[Family]]
     scale: bool = True
 
+    def __init_subclass__(cls, family: type[Family], optimizer: str) -> None:
+        """Make parameters of the family's settings, but for those that the search chooses."""
+        super().__init_subclass__()
+        searched = family().default_space() or ["fitness"]  # weights have only one fitness
+        defaults = {item.name: item.default for item in fields(family) if item.name not in searched}
+        defaults["optimizer"] = optimizer
+        if family.fair_budget:
+            defaults["population"], defaults["iterations"] = family.fair_budget
+        for name, default in defaults.items():
+            setattr(cls, name, default)
+        cls.family, cls.__annotations__ = family, dict.fromkeys(defaults, Any)
+        dataclass(eq=False, repr=False, kw_only=True)(cls)
+
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Run the search, and keep the best model.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (rows, inputs)
+            Numbers, with none missing. Encode categories first, as with `pandas.get_dummies`.
+        y : array-like of shape (rows,)
+            The measured values.
+        groups : array-like of shape (rows,), optional
+            A label for each row, such as its mix. Rows with one label stay in one validation fold.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from repro import HybridELM
+        >>> X = np.random.default_rng(0).uniform(size=(40, 2))
+        >>> y = 20 + 30 * X[:, 0] - 10 * X[:, 1] ** 2
+        >>> HybridELM(population=10, iterations=5, random_state=0).fit(X, y).evaluations_
+        50
+        """
         frame = _frame(self, X, reset=True)
         X, y = _with_target(self, encoded(frame, [None] * frame.shape[1]), y)
         X = np.where(np.ptp(X, axis=0) > _ROUNDING * np.abs(X[0]), X, X[0])
@@ -204,44 +341,306 @@ class _Hybrid(_Searched):
         return self._record(fitting, self.form_.learned)
 
     def predict(self, X: Any) -> np.ndarray:
+        """Predict the target for new rows.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (rows, inputs)
+            The same columns as in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            The predictions, in the target's units.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from repro import HybridELM
+        >>> X = np.random.default_rng(0).uniform(size=(40, 2))
+        >>> y = 20 + 30 * X[:, 0] - 10 * X[:, 1] ** 2
+        >>> model = HybridELM(population=10, iterations=5, random_state=0)
+        >>> model.fit(X, y).predict([[0.5, 0.7]]).round().tolist()
+        [30.0]
+        """
         check_is_fitted(self, "form_")
         frame = _frame(self, X, reset=False)
         X = encoded(frame, [None] * frame.shape[1])
         return self.scales_[1].undone(self.form_.predict(self.scales_[0].applied(X)))
 
 
-def _hybrid(family: type[Family], optimizer: str) -> Any:
-    """An estimator whose parameters are the family's settings, but for those that it searches."""
-    space = family().default_space()
-    hidden = {*space, *([] if space else ["fitness"])}
-    defaults = {item.name: item.default for item in fields(family) if item.name not in hidden}
-    defaults |= {"optimizer": optimizer}
-    defaults |= zip(("population", "iterations"), family.fair_budget or (), strict=False)
-    about = f"A {family.title} under any optimizer. docs/python.md gives its parameters."
-    made = make_dataclass(
-        f"Hybrid{family.__name__}",
-        [(name, Any, field(default=value)) for name, value in defaults.items()],
-        bases=(_Hybrid,),
-        namespace={"family": family, "__doc__": about},
-        eq=False,
-        repr=False,
-        kw_only=True,
-    )
-    made.__module__ = __name__  # so that joblib's workers can find it
-    return made
+class HybridELM(_Hybrid, family=ELM, optimizer="gwo"):
+    """An extreme learning machine whose hidden layer is searched by any optimizer.
+
+    The optimizer moves the input weights and biases of one layer of sigmoid neurons, for the
+    lowest training RMSE. The output weights are found by least squares.
+
+    This is a scikit-learn regressor. It takes numbers in raw units, in an array or a DataFrame.
+
+    Parameters
+    ----------
+    hidden : int or list of int, default 20
+        The number of neurons, or a list to choose from by validation.
+    alpha : float, default 1e-4
+        The ridge term on the output weights. 0 gives the pseudo-inverse.
+    bound : float, default 1.0
+        Input weights and biases lie within plus and minus this.
+    folds : int, default 5
+        The validation folds that choose from a list of `hidden`.
+    optimizer : str, default "gwo"
+        The algorithm's name, such as "gwo", "pso", "ga" or "de". `repro.optimizers.OPTIMIZERS`
+        has all.
+    population : int, default 30
+        The number of agents.
+    iterations : int, default 200
+        How many times the agents move.
+    evaluations : int, optional
+        If given, exactly this many models are tried, whatever `iterations` says.
+    options : dict, optional
+        The optimizer's settings, such as `{"c1": 1.0}` for "pso".
+    random_state : int, RandomState or Generator, optional
+        The same seed gives the same model.
+    scale : bool, default True
+        Whether to scale the inputs and the target to [0, 1]. Predictions are in the target's
+        units either way.
+
+    Attributes
+    ----------
+    tuned_ : dict
+        The chosen `hidden`, if a list was given.
+    history_ : ndarray
+        The best RMSE after each iteration, on the scaled target.
+    history_evaluations_ : ndarray
+        The evaluations spent by the end of each iteration.
+    evaluations_ : int
+        The evaluations spent in all.
+    form_ : Form
+        The fitted model as plain numbers, between scaled inputs and the scaled target.
+    scales_ : list of Scale
+        The scales of the inputs and of the target.
+    n_features_in_, feature_names_in_
+        The number of columns of X, and their names if it had any.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from repro import HybridELM
+    >>> X = np.random.default_rng(0).uniform(size=(40, 2))
+    >>> y = 20 + 30 * X[:, 0] - 10 * X[:, 1] ** 2
+    >>> model = HybridELM(population=10, iterations=5, random_state=0).fit(X, y)
+    >>> model.score(X, y) > 0.99
+    True
+    """
 
 
-HybridELM, HybridSVR, HybridANN = _hybrid(ELM, "gwo"), _hybrid(SVR, "pso"), _hybrid(ANN, "ga")
+class HybridSVR(_Hybrid, family=SVR, optimizer="pso"):
+    """Support vector regression whose C, epsilon and gamma are searched by any optimizer.
+
+    This is a scikit-learn regressor. It takes numbers in raw units, in an array or a DataFrame.
+
+    Parameters
+    ----------
+    kernel : {"rbf", "polynomial", "linear"}, default "rbf"
+    degree : int, default 3
+        The degree of the polynomial kernel.
+    coef0 : float, default 1.0
+        The constant of the polynomial kernel.
+    space : {"log", "unit"}, default "log"
+        "log" searches the three ranges below on a log scale. "unit" searches 1 / C, epsilon and
+        gamma in [0, 1], as some papers do.
+    C_range : (float, float), default (0.1, 100.0)
+        Where the cost of an error is searched.
+    epsilon_range : (float, float), default (0.001, 0.3)
+        Where the largest error that costs nothing is searched, on the scaled target.
+    gamma_range : (float, float), default (0.01, 10.0)
+        Where the kernel's scale is searched, on the scaled inputs.
+    fitness : {"validation", "training"}, default "validation"
+        The RMSE that is searched.
+    folds : int, default 5
+        The number of validation folds.
+    solver_steps : int, default 100000
+        libsvm's most steps, before the interior-point method takes over.
+    optimizer : str, default "pso"
+        The algorithm's name, such as "gwo", "pso", "ga" or "de". `repro.optimizers.OPTIMIZERS`
+        has all.
+    population : int, default 10
+        The number of agents.
+    iterations : int, default 20
+        How many times the agents move.
+    evaluations : int, optional
+        If given, exactly this many models are tried, whatever `iterations` says.
+    options : dict, optional
+        The optimizer's settings, such as `{"c1": 1.0}` for "pso".
+    random_state : int, RandomState or Generator, optional
+        The same seed gives the same model.
+    scale : bool, default True
+        Whether to scale the inputs and the target to [0, 1]. Predictions are in the target's
+        units either way.
+
+    Attributes
+    ----------
+    tuned_ : dict
+        The chosen C, epsilon and gamma.
+    history_ : ndarray
+        The best RMSE after each iteration, on the scaled target.
+    history_evaluations_ : ndarray
+        The evaluations spent by the end of each iteration.
+    evaluations_ : int
+        The evaluations spent in all.
+    form_ : Form
+        The fitted model as plain numbers, between scaled inputs and the scaled target.
+    scales_ : list of Scale
+        The scales of the inputs and of the target.
+    n_features_in_, feature_names_in_
+        The number of columns of X, and their names if it had any.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from repro import HybridSVR
+    >>> X = np.random.default_rng(0).uniform(size=(40, 2))
+    >>> y = 20 + 30 * X[:, 0] - 10 * X[:, 1] ** 2
+    >>> model = HybridSVR(population=10, iterations=5, random_state=0).fit(X, y)
+    >>> model.score(X, y) > 0.99
+    True
+    """
+
+
+class HybridANN(_Hybrid, family=ANN, optimizer="ga"):
+    """A small neural network whose weights are searched by any optimizer.
+
+    The search is for the lowest training RMSE. Levenberg-Marquardt then refines the best weights.
+
+    This is a scikit-learn regressor. It takes numbers in raw units, in an array or a DataFrame.
+
+    Parameters
+    ----------
+    hidden : int or tuple of int, default (4, 3)
+        The neurons in each hidden layer.
+    activation : {"tanh", "sigmoid"}, default "tanh"
+    bound : float, default 1.0
+        The searched weights lie within plus and minus this.
+    refinements : int, default 100
+        The most Levenberg-Marquardt steps after the search.
+    alpha : float, default 0.01
+        The ridge term on all weights, in those steps.
+    regularisation : {"fixed", "bayesian"}, default "fixed"
+        "bayesian" finds the ridge term from the evidence, in place of `alpha`.
+    early_stopping : bool, default False
+        Whether to keep the step with the lowest error on validation rows.
+    patience : int, default 6
+        With early stopping, stop after this many steps without a lower error.
+    folds : int, default 5
+        With early stopping, one of this many folds is held out.
+    optimizer : str, default "ga"
+        The algorithm's name, such as "gwo", "pso", "ga" or "de". `repro.optimizers.OPTIMIZERS`
+        has all.
+    population : int, default 30
+        The number of agents.
+    iterations : int, default 200
+        How many times the agents move.
+    evaluations : int, optional
+        If given, exactly this many models are tried, whatever `iterations` says.
+    options : dict, optional
+        The optimizer's settings, such as `{"c1": 1.0}` for "pso".
+    random_state : int, RandomState or Generator, optional
+        The same seed gives the same model.
+    scale : bool, default True
+        Whether to scale the inputs and the target to [0, 1]. Predictions are in the target's
+        units either way.
+
+    Attributes
+    ----------
+    tuned_ : dict
+        Empty, since weights are searched and no settings.
+    history_ : ndarray
+        The best RMSE after each iteration, on the scaled target.
+    history_evaluations_ : ndarray
+        The evaluations spent by the end of each iteration.
+    evaluations_ : int
+        The evaluations spent in all.
+    form_ : Form
+        The fitted model as plain numbers, between scaled inputs and the scaled target.
+    scales_ : list of Scale
+        The scales of the inputs and of the target.
+    n_features_in_, feature_names_in_
+        The number of columns of X, and their names if it had any.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from repro import HybridANN
+    >>> X = np.random.default_rng(0).uniform(size=(40, 2))
+    >>> y = 20 + 30 * X[:, 0] - 10 * X[:, 1] ** 2
+    >>> model = HybridANN(population=10, iterations=5, random_state=0).fit(X, y)
+    >>> model.score(X, y) > 0.99
+    True
+    """
 
 
 @dataclass(eq=False, repr=False)
 class AutoRegressor(RegressorMixin, BaseEstimator):
-    """The family AUTO: a blend with no settings. Columns of text are categories."""
+    """A blend of Gaussian processes, tree ensembles and small networks, with nothing to tune.
+
+    This is the family AUTO as a scikit-learn regressor. Each part is weighted by its errors on
+    rows that it did not see. Columns of text are categories.
+
+    Parameters
+    ----------
+    random_state : int, RandomState or Generator, optional
+        The same seed gives the same model.
+
+    Attributes
+    ----------
+    shares_ : dict
+        Each part's share of the blend.
+    levels_ : list
+        Each column's categories, or None for a column of quantities.
+    log_target_ : bool
+        Whether the target spans orders of magnitude, so that its logarithm was learned.
+    form_ : Form
+        The fitted model as plain numbers.
+    n_features_in_, feature_names_in_
+        The number of columns of X, and their names if it had any.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from repro import AutoRegressor
+    >>> X = np.random.default_rng(0).uniform(size=(40, 2))
+    >>> y = 20 + 30 * X[:, 0] - 10 * X[:, 1] ** 2
+    >>> model = AutoRegressor(random_state=0).fit(X, y)
+    >>> round(sum(model.shares_.values()), 6)
+    1.0
+    """
 
     random_state: Any = None
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """The blend is weighted by its errors on `groups` that were held out whole."""
+        """Fit every part, and weight each by its errors on groups that were held out whole.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (rows, inputs)
+            Quantities, with none missing, and categories as text or with the dtype `category`.
+        y : array-like of shape (rows,)
+            The measured values.
+        groups : array-like of shape (rows,), optional
+            A label for each row, such as its mix. Rows with one label stay in one validation fold.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from repro import AutoRegressor
+        >>> X = np.random.default_rng(0).uniform(size=(40, 2))
+        >>> y = 20 + 30 * X[:, 0] - 10 * X[:, 1] ** 2
+        >>> AutoRegressor(random_state=0).fit(X, y, groups=np.arange(40) // 2).score(X, y) > 0.99
+        True
+        """
         frame = _frame(self, X, reset=True)
         self.levels_ = [levels_of(column) for _, column in frame.items()]
         X, y = _with_target(self, encoded(frame, self.levels_), y)
@@ -253,13 +652,35 @@ class AutoRegressor(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
+        """Predict the target for new rows.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (rows, inputs)
+            The same columns as in `fit`. An unseen category lies midway between the known ones.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            The predictions, in the target's units.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from repro import AutoRegressor
+        >>> X = np.random.default_rng(0).uniform(size=(40, 2))
+        >>> y = 20 + 30 * X[:, 0] - 10 * X[:, 1] ** 2
+        >>> model = AutoRegressor(random_state=0)
+        >>> model.fit(X, y).predict([[0.5, 0.7]]).round().tolist()
+        [30.0]
+        """
         check_is_fitted(self, "form_")
         predicted = self.form_.predict(encoded(_frame(self, X, reset=False), self.levels_))
         return np.exp(predicted) if self.log_target_ else predicted
 
 
 def _frame(model: BaseEstimator, X: Any, reset: bool) -> pd.DataFrame:
-    """X with its cells as they are. Its columns are recorded if `reset`, and otherwise checked."""
+    """Return X with its cells as they are. Record its columns if `reset`, or else check them."""
     frame = X
     if not (isinstance(X, pd.DataFrame) and X.size):
         frame = pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False, estimator=model))
@@ -273,12 +694,11 @@ def _with_target(model: BaseEstimator, X: np.ndarray, y: Any) -> tuple[np.ndarra
 
 
 def _group_numbers(groups: Any, y: np.ndarray, sort: bool = True) -> np.ndarray:
-    """A number for each label of any type. Without groups, each row is one."""
+    """Number labels of any type. Without labels, each row is a group."""
     if groups is None:
         return np.arange(len(y))
     numbers = pd.factorize(np.ravel(groups), sort=sort)[0]
-    check_consistent_length(y, numbers)
-    return numbers
+    return indexable(y, numbers)[1]  # which refuses another length
 
 
 def _generator(state: Any) -> np.random.Generator:

@@ -12,6 +12,7 @@ from repro.metrics import rmse
 from repro.models.forms import Form
 from repro.models.rows import Rows
 from repro.models.space import Choice, Range, Space, range_of
+from repro.references import CITATIONS
 from repro.settings import Folds, checked, choices_of, setting, takes_fractions
 
 Fitness = Callable[[np.ndarray], np.ndarray]
@@ -37,17 +38,14 @@ class Family:
     name: ClassVar[str]
     title: ClassVar[str]
     reference: ClassVar[str] = ""  # as cited in a sentence
-    citation: ClassVar[str] = ""
+    citation: ClassVar[str] = ""  # by default, the entry for `reference` in references.toml
     caveat: ClassVar[str] = ""  # what a reader of its scores must know
     library: ClassVar[str] = ""  # a module that is imported only when the family is used
 
     ranges: ClassVar[Space] = Space()  # what is searched unless the user says otherwise
     budget: ClassVar[tuple[int, int]] = (10, 10)  # agents and iterations for those ranges
     searches_weights: ClassVar[bool] = False  # then `ranges` are searched only when asked for
-    search_only: ClassVar[tuple[str, ...]] = (
-        "fitness",
-        "folds",
-    )  # settings that only a search reads
+    search_only: ClassVar[tuple[str, ...]] = ("fitness", "folds")  # only a search reads these
 
     fair: ClassVar[dict[str, Any]] = {}  # settings that a fair comparison imposes
     fair_budget: ClassVar[tuple[int, int] | None] = None
@@ -66,6 +64,7 @@ class Family:
         dataclass(frozen=True, kw_only=True)(cls)
         if "name" in vars(cls):
             FAMILIES[cls.name] = cls
+            cls.citation = vars(cls).get("citation", CITATIONS.get(cls.reference, cls.citation))
 
     @classmethod
     def of(cls, settings: dict[str, Any], prefix: str = "") -> Self:
@@ -73,8 +72,8 @@ class Family:
 
     @classmethod
     def setting_names(cls) -> list[str]:
-        shared = [own.name for own in fields(Family)]
-        return sorted((own.name for own in fields(cls)), key=lambda name: name in shared)
+        shared = [item.name for item in fields(Family)]
+        return sorted((item.name for item in fields(cls)), key=lambda name: name in shared)
 
     @classmethod
     def is_tunable(cls) -> bool:
@@ -85,15 +84,15 @@ class Family:
 
     @classmethod
     def account(cls, learned: dict[str, Any]) -> str:
-        """What a fit is made of, if the family's name does not say. Its label comes before it."""
+        """Say what a fit is made of, if the family's name does not. The words follow its label."""
         return ""
 
     def predicted(self, rows: Rows, X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """What a fit to `rows` predicts for X. A search asks for nothing else."""
+        """Fit to `rows` and predict X. A search needs no more, so a family may skip the form."""
         return self.fit(rows, rng).predict(X)
 
     def default_space(self, given: Collection[str] = ()) -> Space:
-        """What is searched by default, if the user has `given` these settings a value."""
+        """Return what is searched by default, less the settings that the user has `given`."""
         names = [] if self.searches_weights else self.ranges
         return Space({name: self.ranges[name] for name in names if name not in given})
 
@@ -101,43 +100,45 @@ class Family:
         return [name for name in self.setting_names() if name not in self.search_only]
 
     def choices(self) -> Space:
-        """The settings that take one of a few words."""
+        """Return the settings that take one of a few words, each with all its words."""
         found = {name: choices_of(type(self), name) for name in self.setting_names()}
-        return Space({name: Choice(own) for name, own in found.items() if own})
+        return Space({name: Choice(words) for name, words in found.items() if words})
 
     def range_for(self, name: str, given: Any) -> Range:
-        """A user's range for a setting, of whole numbers if the setting takes no others."""
-        own = range_of(given, whole=not takes_fractions(type(self), name))
-        values = own.choices if isinstance(own, Choice) else (own.low, own.high)
+        """Check a user's range for a setting. It is of whole numbers if the setting is."""
+        searched = range_of(given, whole=not takes_fractions(type(self), name))
+        values = searched.choices if isinstance(searched, Choice) else (searched.low, searched.high)
         values = [checked(type(self), {name: value})[name] for value in values]
-        return Choice(values) if isinstance(own, Choice) else own
+        return Choice(values) if isinstance(searched, Choice) else searched
 
     def with_values(self, values: dict[str, Any]) -> Self:
         return replace(self, **values)
 
     def idle(self, space: Space | None) -> set[str]:
-        """The settings that nothing reads. `space` is None without a search."""
+        """Return the settings that nothing reads. `space` is None without a search."""
         if not space:
             return set(self.search_only)
-        return {*space, *(["folds"] if self.fitness == "training" else [])}
+        return {*space, "folds"} if self.fitness == "training" else set(space)
 
     def candidates(self) -> list[dict[str, Any]]:
-        """Values to choose among on validation rows, each with a whole fit or search."""
+        """Return values to choose among on validation rows, each by a whole fit or search."""
         return []
 
     def own_columns(self, space: Space | None) -> tuple[Expression, list[str]]:
-        """An expression, and those of its names that are columns."""
+        """Return the expression that this family reads, and the names in it that are columns."""
         raise NotImplementedError
 
     @property
     def fewest_rows(self) -> tuple[int, str]:
-        """The training rows that it needs, and the setting that asks for them."""
+        """The number of training rows that a fit needs, and the setting that asks for them."""
         return 1, ""
 
     def weights_problem(self, rows: Rows, rng: np.random.Generator) -> Problem:
+        """Pose the search of the model's weights, for a family with `searches_weights`."""
         raise NotImplementedError
 
     def settings_problem(self, rows: Rows, space: Space, rng: np.random.Generator) -> Problem:
+        """Pose the search of the settings in `space`, by their RMSE on held-out rows."""
         splits = rows.splits(self.folds, rng) if self.fitness == "validation" else [(rows, rows)]
         observed = np.concatenate([held.y for _, held in splits])
         # Every fit has the same luck, so that the search compares settings alone.
@@ -157,14 +158,17 @@ class Family:
     def held_out_predictions(
         self, splits: list[tuple[Rows, Rows]], seed: int
     ) -> Callable[[Any], np.ndarray]:
-        """From one choice of settings to its predictions of the held rows, end to end."""
+        """Return a function from a choice of settings to its predictions of all held rows."""
         return lambda family: np.concatenate(
             [family.predicted(train, held.X, np.random.default_rng(seed)) for train, held in splits]
         )
 
 
 def remembering(space: Space, error: Callable[[dict[str, Any]], float]) -> Fitness:
-    """A swarm at a bound, or on whole numbers, asks for the same settings again and again."""
+    """Make a fitness that evaluates each choice of settings only once.
+
+    A swarm at a bound, or on whole numbers, asks for the same settings again and again.
+    """
     known: dict[str, float] = {}
 
     def once(values: dict[str, Any]) -> float:
@@ -176,5 +180,5 @@ def remembering(space: Space, error: Callable[[dict[str, Any]], float]) -> Fitne
 
 
 def _identity(value: Any) -> Any:
-    """Choices may be objects that print alike."""
+    """Tell choices apart even if they are objects that print alike."""
     return value if isinstance(value, int | float | str) else id(value)

@@ -1,12 +1,14 @@
 """Gradient-boosted trees on binned inputs, from scikit-learn."""
 
+from contextlib import suppress
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from repro.models.forms import Form
-from repro.models.library import Borrowed
+from repro.models.library import Borrowed, seed_from
 from repro.models.rows import Rows
 from repro.models.space import Integer, Real, Space
 from repro.models.trees import Forest
@@ -17,10 +19,6 @@ class Boosting(Borrowed):
     name = "gb"
     title = "gradient boosting"
     reference = "Friedman 2001"
-    citation = (
-        "Friedman (2001). Greedy function approximation: a gradient boosting machine. Annals of "
-        "Statistics 29(5), 1189–1232."
-    )
     library = "sklearn.ensemble"
     ranges = Space(
         trees=Integer(30, 300, log=True),
@@ -50,28 +48,53 @@ class Boosting(Borrowed):
             random_state=seed,
         )
 
+    def fit(self, rows: Rows, rng: np.random.Generator) -> Form:
+        if _trees_can_be_read():
+            return super().fit(rows, rng)
+        return Refit(self.estimator(rows, seed_from(rng)).get_params(), rows.X, rows.y)
+
     def form_of(self, model: Any) -> Forest:
-        # scikit-learn offers these trees by no public name. The contract test holds them to it.
-        trees = [
-            (
-                nodes["feature_idx"],
-                np.where(nodes["is_leaf"], nodes["value"], nodes["num_threshold"]),
-                np.where(nodes["is_leaf"], -1, nodes["left"].astype(int)),
-                nodes["right"].astype(int),
-            )
-            for (tree,) in model._predictors
-            for nodes in [tree.nodes]
-        ]
+        """Copy out the trees, for which scikit-learn has no public name."""
+        trees = []
+        for (tree,) in model._predictors:
+            nodes, is_leaf = tree.nodes, tree.nodes["is_leaf"]
+            numbers = np.where(is_leaf, nodes["value"], nodes["num_threshold"])
+            left = np.where(is_leaf, -1, nodes["left"].astype(int))
+            trees.append((nodes["feature_idx"], numbers, left, nodes["right"].astype(int)))
         return Forest.of(trees, offset=model._baseline_prediction.item(), single_precision=False)
 
 
 class Refit(Form):
-    """Format 1 stored no trees, only what grows them. They are grown as such a model is opened."""
+    """Only what grows the trees, which are grown again before the first prediction.
 
-    @classmethod
-    def from_data(cls, data: dict[str, Any]) -> Forest:
+    Format 1 stored this, and so does a fit where scikit-learn's trees cannot be read.
+    """
+
+    settings: dict[str, Any]
+    X: np.ndarray
+    y: np.ndarray
+
+    @cached_property
+    def model(self) -> Any:
         from sklearn.ensemble import HistGradientBoostingRegressor
 
         with threadpool_limits(1):
-            model = HistGradientBoostingRegressor(**data["settings"]).fit(data["X"], data["y"])
-        return Boosting().form_of(model)
+            return HistGradientBoostingRegressor(**self.settings).fit(self.X, self.y)
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.model.predict(X)
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Form:
+        refit = cls(data["settings"], np.array(data["X"]), np.array(data["y"]))
+        return Boosting().form_of(refit.model) if _trees_can_be_read() else refit
+
+
+@cache
+def _trees_can_be_read() -> bool:
+    """Try on a tiny model whether `form_of` understands this version of scikit-learn."""
+    X = np.random.default_rng(0).random((20, 2))
+    tiny = Refit({"max_iter": 2, "min_samples_leaf": 2}, X, X[:, 0] + X[:, 1])
+    with suppress(AttributeError, LookupError, TypeError, ValueError):
+        return np.allclose(Boosting().form_of(tiny.model).predict(X), tiny.predict(X))
+    return False

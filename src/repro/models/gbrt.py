@@ -15,10 +15,6 @@ class ClassicBoosting(Borrowed):
     name = "gbrt"
     title = "classic gradient boosting"
     reference = "Friedman 2001"
-    citation = (
-        "Friedman (2001). Greedy function approximation: a gradient boosting machine. Annals "
-        "of Statistics 29(5), 1189–1232."
-    )
     library = "sklearn.ensemble"
     ranges = Space(
         trees=Integer(30, 300, log=True),

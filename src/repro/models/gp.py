@@ -24,7 +24,6 @@ class GP(Family):
     name = "gp"
     title = "Gaussian process"
     reference = "Rasmussen and Williams 2006"
-    citation = "Rasmussen and Williams (2006). Gaussian Processes for Machine Learning. MIT Press."
     ranges = Space(length=Real(0.05, 20, log=True), noise=Real(1e-6, 1, log=True))
     smoke = {"tuning_rows": 60}
     most_rows = 4_000

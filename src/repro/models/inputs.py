@@ -14,6 +14,7 @@ _LIKE_A_NUMBER = re.compile(r"[<>≤≥~]?[-+−]?[\d.,\s]*\d(e[-+]\d+)?\s?%?")
 
 
 def levels_of(column: pd.Series) -> Levels:
+    """Return a column's categories, or None if the column holds quantities."""
     if column.dtype.kind in "fiu":
         return None
     cells = [_content(cell) for cell in column]
@@ -36,7 +37,7 @@ def levels_of(column: pd.Series) -> Levels:
 
 
 def encoded(frame: pd.DataFrame, levels: list[Levels]) -> np.ndarray:
-    """Numbers as they are, and a column of 0 and 1 for each category."""
+    """Return numbers as they are, and a column of 0 and 1 for each category."""
     parts = [
         _one_hot(column, categories) if categories else _numbers(column)
         for (_, column), categories in zip(frame.items(), levels, strict=True)
@@ -70,7 +71,7 @@ def _one_hot(column: pd.Series, levels: list[str]) -> np.ndarray:
 
 
 def _content(cell: Any) -> float | str:
-    """A number however it is stored, NaN for a gap, and anything else as text."""
+    """Read a cell as a number however it is stored, as NaN if empty, and otherwise as text."""
     if not pd.api.types.is_scalar(cell):
         return float(cell)  # refuses a list or a dict, as scikit-learn does
     if pd.isna(cell) or not (text := str(cell).strip()):

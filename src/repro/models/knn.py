@@ -29,7 +29,7 @@ class Neighbours(Form):
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         index = self._index
-        with _threads().limit(limits=1):  # their number decides ties too
+        with _threads().limit(limits=1):  # the number of threads also decides ties
             distances, nearest = index.kneighbors(X)
         if self.weights == "uniform":
             return self.y[nearest].mean(axis=1)

@@ -15,10 +15,6 @@ class LightGBM(Borrowed):
     name = "lgbm"
     title = "LightGBM"
     reference = "Ke et al. 2017"
-    citation = (
-        "Ke et al. (2017). LightGBM: a highly efficient gradient boosting decision tree. "
-        "Advances in Neural Information Processing Systems 30."
-    )
     library = "lightgbm"
     ranges = Space(
         trees=Integer(50, 400, log=True),

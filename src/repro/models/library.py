@@ -16,10 +16,11 @@ class Borrowed(Family):
     library = "sklearn"
 
     def estimator(self, rows: Rows, seed: int) -> Any:
-        """The library's own estimator with these settings, not yet fitted."""
+        """Return the library's estimator with these settings, not yet fitted."""
         raise NotImplementedError
 
     def form_of(self, model: Any) -> Form:
+        """Copy the library's fitted model out as plain numbers."""
         raise NotImplementedError
 
     def fit(self, rows: Rows, rng: np.random.Generator) -> Form:
@@ -39,7 +40,7 @@ class Borrowed(Family):
 
 @cache
 def load_failure(library: str) -> str | None:
-    """Why it cannot be imported, if it cannot. LightGBM and XGBoost need the system's OpenMP."""
+    """Say why a library cannot be imported, if it cannot. LightGBM and XGBoost need OpenMP."""
     try:
         import_module(library)
     except (ImportError, OSError, ValueError) as error:  # XGBoost's own error is a ValueError

@@ -104,10 +104,6 @@ class LSTM(AdamTrained):
     name = "lstm"
     title = "long short-term memory network"
     reference = "Hochreiter and Schmidhuber 1997"
-    citation = (
-        "Hochreiter and Schmidhuber (1997). Long short-term memory. Neural Computation 9(8), "
-        "1735–1780."
-    )
     ranges = Space(
         units=Integer(4, 24, log=True),
         epochs=Integer(50, 300, log=True),

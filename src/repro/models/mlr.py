@@ -6,7 +6,7 @@ from repro.models.family import Family
 from repro.models.forms import Network
 from repro.models.rows import Rows
 
-_COLLINEAR = 1e-10
+_COLLINEAR = 1e-10  # a direction weaker than this share of the strongest is left out
 
 
 class MLR(Family):

@@ -15,7 +15,6 @@ class Robust(Borrowed):
     name = "robust"
     title = "robust linear regression"
     reference = "Owen 2006"
-    citation = "Owen (2006). A robust hybrid of lasso and ridge regression."
     ranges = Space(threshold=Real(1.1, 3), alpha=Real(1e-6, 1, log=True))
     budget = (8, 5)
     is_printed = True

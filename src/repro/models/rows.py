@@ -25,7 +25,7 @@ class Rows:
     target_zero: float = 0.0
 
     def fitted(self, fit: Callable[["Rows"], Form]) -> Form:
-        """`fit` on the columns that vary. No row could correct a weight on any other."""
+        """Call `fit` on the columns that vary. No row could correct a weight on a constant."""
         used = self._varying
         if used.all():
             return fit(self)
@@ -35,20 +35,18 @@ class Rows:
         return replace(form.widened(used), learned=form.learned)
 
     def splits(self, count: int, rng: np.random.Generator) -> list[tuple["Rows", "Rows"]]:
-        """Rows to fit and rows to judge by, each pair with the columns that vary in its first."""
+        """Return pairs of rows to fit and to judge by, with the columns that vary in the first."""
         if self.validation is not None:
             return [(self, self.validation)]
-        pairs = [
-            (self.take(train), self.take(held))
-            for train, held in folds(self.groups, count, self.fold_rng or rng)
-        ]
-        masks = [train._varying | (not train._varying.any()) for train, _ in pairs]
-        return [
-            (a._columns(used), b._columns(used)) for (a, b), used in zip(pairs, masks, strict=True)
-        ]
+        splits = []
+        for kept, held in folds(self.groups, count, self.fold_rng or rng):
+            train = self.take(kept)
+            used = train._varying if train._varying.any() else np.ones(self.X.shape[1], bool)
+            splits.append((train._columns(used), self.take(held)._columns(used)))
+        return splits
 
     def with_validation(self, folds_of: int, rng: np.random.Generator) -> tuple["Rows", "Rows"]:
-        """Rows to fit and rows to stop by: the study's own, or else one fold of these."""
+        """Return rows to fit and rows to stop by: the study's validation rows, or one fold."""
         if self.validation is not None:
             return self, self.validation
         train, held = folds(self.groups, folds_of, rng)[0]
@@ -71,7 +69,7 @@ class Rows:
 def folds(
     groups: np.ndarray, count: int, rng: np.random.Generator
 ) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Each fold's training rows and its own."""
+    """Return the numbers of each fold's training rows and held-out rows. Groups stay whole."""
     names, group = np.unique(groups, return_inverse=True)
     if len(names) < 2:
         raise ValueError("Validation needs two groups of rows or more, but got 1 sample group.")

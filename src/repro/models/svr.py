@@ -89,10 +89,6 @@ class SVR(Family):
     name = "svr"
     title = "support vector regression"
     reference = "Chang and Lin 2011"
-    citation = (
-        "Chang and Lin (2011). LIBSVM: a library for support vector machines. ACM Transactions "
-        "on Intelligent Systems and Technology 2(3), 27."
-    )
     budget = (30, 200)
     search_only = (*Family.search_only, "space", *_RANGES)
     fair = {"space": "log", "fitness": "validation"}

@@ -17,7 +17,8 @@ from repro.settings import Count, Folds, Portion, Trees, setting
 # By node: the column that it tests, its threshold or a leaf's value, and its children. A leaf has
 # none, which is -1. A row goes left if it is not above the threshold.
 Tree = tuple[Any, Any, Any, Any]
-_REMEMBERED_NUMBERS = 10_000_000
+Array = np.ndarray
+_REMEMBERED_NUMBERS = 10_000_000  # a search forgets its forests when their predictions pass this
 
 
 class Forest(Form):
@@ -45,9 +46,7 @@ class Forest(Form):
         parts = list(zip(*trees, strict=True))
         columns, numbers, left, right = map(np.concatenate, parts)
         roots = np.cumsum([0, *map(len, parts[0])])[:-1]
-        columns, left, right = (
-            np.where(left < 0, -1, a).astype(np.int64) for a in (columns, left, right)
-        )
+        columns, left, right = np.where(left < 0, -1, [columns, left, right]).astype(np.int64)
         weights = np.full(len(roots), weights, float)
         rule = (float(offset), median, single_precision)
         return cls(columns, numbers.astype(float), left, right, roots, weights, *rule)
@@ -59,8 +58,7 @@ class Forest(Form):
         return self.offset + in_blocks(self._combined, np.ascontiguousarray(X, float))
 
     def _combined(self, X: np.ndarray) -> np.ndarray:
-        leaves = np.empty((len(self.roots), len(X)))
-        _descend(X, self.columns, self.numbers, self.left, self.right, self.roots, leaves)
+        leaves = _leaves(X, self.columns, self.numbers, self.left, self.right, self.roots)
         if not self.median:
             return self.weights @ leaves
         order = leaves.argsort(axis=0)
@@ -70,15 +68,11 @@ class Forest(Form):
 
 
 @compiled(boundscheck=True)
-def _descend(
-    X: np.ndarray,
-    columns: np.ndarray,
-    numbers: np.ndarray,
-    left: np.ndarray,
-    right: np.ndarray,
-    roots: np.ndarray,
-    leaves: np.ndarray,
-) -> None:
+def _leaves(
+    X: Array, columns: Array, numbers: Array, left: Array, right: Array, roots: Array
+) -> Array:
+    """Return each tree's value for each row of X."""
+    leaves = np.empty((len(roots), len(X)))
     for tree, root in enumerate(roots):
         for row in range(len(X)):
             node = root
@@ -86,10 +80,11 @@ def _descend(
                 goes_left = X[row, columns[node]] <= numbers[node]
                 node = root + (left[node] if goes_left else right[node])
             leaves[tree, row] = numbers[node]
+    return leaves
 
 
 def nodes_of(tree: Any) -> Tree:
-    """Of the `tree_` of a scikit-learn model."""
+    """Copy the nodes out of the `tree_` of a scikit-learn model."""
     numbers = np.where(tree.children_left < 0, tree.value[:, 0, 0], tree.threshold)
     return tree.feature, numbers, tree.children_left, tree.children_right
 
@@ -118,13 +113,14 @@ class Bagged(Family):
 
     def fit(self, rows: Rows, rng: np.random.Generator) -> Forest:
         trees = islice(self._grown(rows, seed_from(rng)), self.trees)
-        return Forest.of(map(nodes_of, trees), 1 / self.trees)
+        return Forest.of((nodes_of(tree.tree_) for tree in trees), 1 / self.trees)
 
     def _tried(self, rows: Rows) -> int:
+        """Return how many inputs each split tries."""
         return max(1, int(self.features * rows.X.shape[1]))
 
     def _grown(self, rows: Rows, seed: int) -> Iterator[Any]:
-        """Tree after tree, without end. A forest of any size is the first of them."""
+        """Yield one estimator, refitted as tree after tree. A forest is the first so many."""
         from sklearn import config_context
         from sklearn.tree import DecisionTreeRegressor
 
@@ -138,35 +134,34 @@ class Bagged(Family):
             random_state=luck,
         )
         while True:
-            own, draws = seeds.randint(2**31 - 1), None
+            tree_seed, draws = seeds.randint(2**31 - 1), None
             if self.bootstrap:
-                luck.seed(own)
+                luck.seed(tree_seed)
                 draws = np.bincount(luck.randint(0, count, count, np.int32), minlength=count)
-            luck.seed(own)
+            luck.seed(tree_seed)
             with config_context(assume_finite=True, skip_parameter_validation=True):
                 model.fit(X, rows.y, draws, check_input=False)
-            yield model.tree_
+            yield model
 
     def held_out_predictions(
         self, splits: list[tuple[Rows, Rows]], seed: int
     ) -> Callable[[Any], np.ndarray]:
         """Settings that differ only in the number of trees share one growing forest."""
         seed = seed_from(np.random.default_rng(seed))
-        held = [np.ascontiguousarray(own.X, np.float32) for _, own in splits]
+        held = [np.ascontiguousarray(rows.X, np.float32) for _, rows in splits]
         forests: dict[Any, tuple[list[Iterator[Any]], list[np.ndarray]]] = {}
 
         def predicted(family: Bagged) -> np.ndarray:
             key = (family.depth, family.leaf, *(family._tried(train) for train, _ in splits))
             if key not in forests:
-                if (
-                    sum(len(sums) for _, sums in forests.values()) * sum(map(len, held))
-                    > _REMEMBERED_NUMBERS
-                ):
+                trees = sum(len(sums) for _, sums in forests.values())
+                if trees * sum(map(len, held)) > _REMEMBERED_NUMBERS:
                     forests.clear()
                 forests[key] = [family._grown(train, seed) for train, _ in splits], []
             growing, sums = forests[key]
             while len(sums) < family.trees:
-                parts = [next(own).predict(X).ravel() for own, X in zip(growing, held, strict=True)]
+                newest = zip(map(next, growing), held, strict=True)
+                parts = [tree.predict(X, check_input=False) for tree, X in newest]
                 sums.append(np.concatenate(parts) + (sums[-1] if sums else 0))
             return sums[family.trees - 1] / family.trees
 

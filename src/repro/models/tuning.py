@@ -14,6 +14,7 @@ from repro.models.forms import Form
 from repro.models.rows import Rows
 from repro.models.space import Space
 from repro.optimizers import Optimizer
+from repro.optimizers.base import finished_run
 
 # A compiled fitness is quick only in batches, and PSO by default moves one particle at a time.
 _FOR_WEIGHTS = {"pso": {"synchronous": True}}
@@ -21,7 +22,7 @@ _WARM_UP_ROWS = 12
 
 
 def usual_search(family: Family, space: Space, optimizer: str) -> dict[str, Any]:
-    """The budget and options that suit this family, where they are not the optimizer's own."""
+    """Return the budget and options that suit this family better than the optimizer's defaults."""
     if not space:
         return _FOR_WEIGHTS.get(optimizer, {})
     return dict(zip(("population", "iterations"), family.budget, strict=True))
@@ -43,21 +44,24 @@ class Fitting:
 
     def search(self, fitness: Fitness, bounds: Any) -> np.ndarray:
         assert self.optimizer is not None
-        run = self.optimizer.finished_run(fitness, bounds, self.rng)
+        run = finished_run(self.optimizer, fitness, bounds, self.rng)
         spent = self.evaluations[-1] if len(self.evaluations) else 0
         self.history = np.array(run.history)
         self.evaluations = spent + np.array(run.history_evaluations)
         return run.best
 
     def _choose(self, family: Family, rows: Rows) -> Form:
-        candidates = [own for own in family.candidates() if not own.keys() & self.space.keys()]
+        """Fit the family's candidate with the lowest validation error, if it has candidates."""
+        candidates = [
+            values for values in family.candidates() if self.space.keys().isdisjoint(values)
+        ]
         if not candidates:
             return self._fit(family, rows)
         splits = rows.splits(family.folds, self.rng)
 
         def error(values: dict[str, Any]) -> float:
-            own = family.with_values(values)
-            errors = [self._fit(own, train).predict(held.X) - held.y for train, held in splits]
+            tried = family.with_values(values)
+            errors = [self._fit(tried, train).predict(held.X) - held.y for train, held in splits]
             return rmse(np.concatenate(errors))
 
         best = min(candidates, key=error)
@@ -80,7 +84,7 @@ class Fitting:
         return family.weights_problem(rows, self.rng)
 
     def likely_seconds(self, family: Family, rows: Rows) -> float:
-        """A guess at the search's time, from a few evaluations near the middle of its box."""
+        """Guess the search's time from a few evaluations near the middle of its box."""
         assert self.optimizer is not None
         search, problem = self.optimizer, self._problem(family, rows)
         low, high = np.transpose(problem.bounds)
@@ -88,10 +92,10 @@ class Fitting:
         started = time.perf_counter()
         problem.fitness(low + shares * (high - low))
         each = (time.perf_counter() - started) / len(shares)
-        return each * (search.evaluations or search.population * search.iterations)
+        return each * search.budget
 
     def warm_up(self, family: Family, rows: Rows) -> None:
-        """A tiny fit, so that imports and compiling are not counted as fitting time."""
+        """Make a tiny fit, so that imports and compiling are not counted as fitting time."""
         brief = self.optimizer and replace(self.optimizer, iterations=3, evaluations=None)
         rng, few = np.random.default_rng(0), rows.take(np.arange(len(rows.y))[:_WARM_UP_ROWS])
         # The fit itself will say what is wrong.

@@ -7,14 +7,17 @@ import numpy as np
 from repro.models.forms import Form, Network
 from repro.models.rows import Rows
 
-_ROUNDING = 1e-9
+_ROUNDING = 1e-9  # a value under this share of its column's range counts as 0
+# A result near 0 would outweigh all others in a logarithm. So if one is under the first share of
+# the mean, all are raised by the second.
+_NEAR_ZERO, _LIFT = 0.002, 0.05
 
 
 class Warped(Form):
     """Another form, which sees standardised inputs and target, perhaps as logarithms."""
 
     inner: Form
-    zeros: np.ndarray  # where each input's own 0 lies
+    zeros: np.ndarray  # where each input's 0 lies
     floors: np.ndarray  # a logarithm is taken of no less. 0 for an input that is left as it is
     centres: np.ndarray
     spreads: np.ndarray
@@ -26,20 +29,20 @@ class Warped(Form):
 
     @classmethod
     def of(cls, rows: Rows, log_inputs: bool, power: float) -> "Warped":
-        """Not yet with its `inner` form. A target that is ever negative keeps a `power` of 1."""
+        """Learn a warp, with no `inner` form yet. A target that is ever negative keeps power 1."""
         least, zero = (rows.X - rows.zeros).min(axis=0), rows.target_zero
         is_logged = log_inputs & (least > _ROUNDING * np.ptp(rows.X, axis=0))
         sizes, width = rows.y - zero, rows.X.shape[1]
         power = power if sizes.min() > -_ROUNDING * np.ptp(sizes) else 1
-        if power == 0 and sizes.min() < 0.002 * sizes.mean():
-            zero -= 0.05 * sizes.mean()  # or a result near 0 would outweigh all the others
-        zeros, floors = rows.zeros + np.zeros(width), is_logged * least / 4
-        own = cls(Network.constant(0, width), zeros, floors, np.zeros(1), np.ones(1), power, zero)
-        X, y = own.inputs(rows.X), own.target(rows.y)
+        if power == 0 and sizes.min() < _NEAR_ZERO * sizes.mean():
+            zero -= _LIFT * sizes.mean()
+        zeros, floors = rows.zeros + np.zeros(width), np.where(is_logged, least / 4, 0)
+        warp = cls(Network.constant(0, width), zeros, floors, np.zeros(1), np.ones(1), power, zero)
+        X, y = warp.inputs(rows.X), warp.target(rows.y)
         spreads, spread = np.where(X.std(axis=0) > 0, X.std(axis=0), 1), float(y.std()) or 1.0
         most = float(y.max() + np.ptp(y) / 4 - y.mean()) / spread
-        own = replace(own, centres=X.mean(axis=0), spreads=spreads)
-        return replace(own, centre=float(y.mean()), spread=spread, most=most)
+        warp = replace(warp, centres=X.mean(axis=0), spreads=spreads)
+        return replace(warp, centre=float(y.mean()), spread=spread, most=most)
 
     def inputs(self, X: np.ndarray) -> np.ndarray:
         X, logged = X - self.zeros, self.floors > 0

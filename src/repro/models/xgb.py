@@ -16,10 +16,6 @@ class XGBoost(Borrowed):
     name = "xgb"
     title = "XGBoost"
     reference = "Chen and Guestrin 2016"
-    citation = (
-        "Chen and Guestrin (2016). XGBoost: a scalable tree boosting system. Proceedings of the "
-        "22nd ACM SIGKDD Conference, 785–794."
-    )
     library = "xgboost"
     ranges = Space(
         trees=Integer(50, 400, log=True),
@@ -66,6 +62,6 @@ class XGBoost(Borrowed):
 
 def _nodes(tree: dict[str, Any]) -> Tree:
     numbers, left = np.array(tree["split_conditions"], np.float32), np.array(tree["left_children"])
-    # Its rows go left only below the threshold, which is to be not above the number before it.
+    # XGBoost sends a row left if it is below the threshold, and a `Forest` if it is not above.
     numbers = np.where(left < 0, numbers, np.nextafter(numbers, np.float32(-np.inf)))
     return tree["split_indices"], numbers, left, tree["right_children"]

@@ -4,9 +4,10 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from repro.optimizers.base import OPTIMIZERS, Optimizer, make_optimizer, minimize
-from repro.optimizers.driver import Array, Batches, Run
+from repro.optimizers.driver import Array, Batches, Indices, Mask, Run
 
-__all__ = ["OPTIMIZERS", "Array", "Batches", "Optimizer", "Run", "make_optimizer", "minimize"]
+__all__ = ["OPTIMIZERS", "Optimizer", "make_optimizer", "minimize"]
+__all__ += ["Array", "Batches", "Indices", "Mask", "Run"]  # for writing an optimizer
 
 # Defining a subclass registers it, so a new file here needs no entry anywhere else.
 for _module in iter_modules(__path__):

@@ -6,12 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from repro.compiled import compiled
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Array, Batches, Run
-from repro.optimizers.operators import (
-    nearest,
-    ranked,
-)
+from repro.optimizers import Array, Batches, Optimizer, Run
+from repro.optimizers.operators import nearest, ranked
 from repro.settings import Share, impossible, setting
 
 _MIGRATION_STEP = 0.9  # of the way to the donor's value
@@ -23,10 +19,7 @@ class Biogeography(Optimizer):
     name = "bbo"
     title = "biogeography-based optimization"
     reference = "Simon 2008"
-    citation = (
-        "Simon (2008). Biogeography-based optimization. IEEE Transactions on Evolutionary "
-        "Computation 12(6), 702–713."
-    )
+    minimum_population = 3
 
     elite_share: Share = setting(0.2, "share of the old habitats kept in each iteration")
     mutation_rate: Share = setting(0.1, "chance that a coordinate mutates")
@@ -36,10 +29,6 @@ class Biogeography(Optimizer):
         if nearest(self.elite_share * self.population) == self.population:
             reason = f"bbo would never replace any of its {self.population} habitats"
             raise impossible("optimizer.elite_share", self.elite_share, reason)
-
-    @property
-    def minimum_population(self) -> int:
-        return 3
 
     def search(self, run: Run, rng: np.random.Generator) -> Batches:
         kept = nearest(self.elite_share * self.population)
@@ -64,12 +53,12 @@ def _migrate(new: Array, habitats: Array, draws: Array) -> None:
     last = len(habitats) - 1
     for i in range(1, last + 1):
         immigration, weight = i / last, last - i
-        # A lottery in which weight w holds the w tickets from w (w - 1) / 2, leaving out our own.
-        own_first, tickets = weight * (weight - 1) // 2, last * (last + 1) // 2 - weight
+        # A lottery in which weight w holds the w tickets from w (w - 1) / 2, less habitat i's.
+        first_held, tickets = weight * (weight - 1) // 2, last * (last + 1) // 2 - weight
         for j in range(habitats.shape[1]):
             # A draw below the immigration rate is still uniform, so it also picks the ticket.
             ticket = min(int(draws[i, j] * (tickets / immigration)), tickets - 1)
-            ticket += weight * (ticket >= own_first)
+            ticket += weight if ticket >= first_held else 0
             donor = last - int((1 + math.sqrt(1 + 8 * ticket)) / 2)
-            step = _MIGRATION_STEP * (draws[i, j] < immigration)
+            step = _MIGRATION_STEP if draws[i, j] < immigration else 0.0
             new[i, j] += step * (habitats[donor, j] - habitats[i, j])

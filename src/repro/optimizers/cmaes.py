@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Batches, Run
+from repro.optimizers import Batches, Optimizer, Run
 from repro.settings import Portion, setting
 
 _MOST_FOR_FULL_COVARIANCE = 100  # each of the library's samples costs the cube of this
@@ -16,16 +15,9 @@ class CovarianceAdaptation(Optimizer):
     name = "cmaes"
     title = "covariance matrix adaptation evolution strategy"
     reference = "Nomura et al. 2026"
-    citation = (
-        "Nomura, Shibata and Hamano (2026). cmaes: a simple yet practical Python library for "
-        "CMA-ES. arXiv:2402.01373."
-    )
+    minimum_population = 4
 
     sigma: Portion = setting(0.25, "the first step, as a share of the box's width")
-
-    @property
-    def minimum_population(self) -> int:
-        return 4
 
     def search(self, run: Run, rng: np.random.Generator) -> Batches:
         from cmaes import CMA, SepCMA

@@ -1,29 +1,18 @@
 """Colony predation algorithm: agents share coordinates, then disperse, encircle or probe."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from repro.compiled import compiled
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Array, Batches, Run
+from repro.optimizers import Array, Batches, Mask, Optimizer, Run
 
 
-@dataclass(frozen=True)
 class ColonyPredation(Optimizer):
     name = "cpa"
     title = "colony predation algorithm"
     reference = "Tu et al. 2021"
-    citation = (
-        "Tu et al. (2021). The colony predation algorithm. Journal of Bionic Engineering 18, "
-        "674–710."
-    )
-
-    @property
-    def minimum_population(self) -> int:
-        return 2
+    minimum_population = 2
 
     def search(self, run: Run, rng: np.random.Generator) -> Batches:
         agents = run.uniform(self.population)
@@ -60,7 +49,7 @@ def _communicate(agents: Array, best: Array, tau: float, draws: Array) -> None:
 
 @compiled()
 def _hunt(
-    agents: Array, probing: NDArray[np.bool_], best: Array, tau: float, spots: Array, draws: Array
+    agents: Array, probing: Mask, best: Array, tau: float, spots: Array, draws: Array
 ) -> None:
     a = math.exp(9 - 18 * tau)
     for i in range(len(agents)):

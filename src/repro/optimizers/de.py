@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Batches, Run
+from repro.optimizers import Batches, Optimizer, Run
 from repro.optimizers.operators import distinct, indices
 from repro.settings import Positive, Share, setting
 
@@ -15,18 +14,10 @@ class DifferentialEvolution(Optimizer):
     name = "de"
     title = "differential evolution"
     reference = "Storn and Price 1997"
-    citation = (
-        "Storn and Price (1997). Differential evolution: a simple and efficient heuristic for "
-        "global optimization over continuous spaces. Journal of Global Optimization 11, "
-        "341–359."
-    )
+    minimum_population = 4
 
     weight: Positive = setting(0.5, "F, the scale of the difference between two agents")
     crossover_rate: Share = setting(0.9, "CR, the chance that a coordinate comes from the mutant")
-
-    @property
-    def minimum_population(self) -> int:
-        return 4
 
     def search(self, run: Run, rng: np.random.Generator) -> Batches:
         size = self.population

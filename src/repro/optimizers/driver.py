@@ -13,6 +13,7 @@ from repro.errors import InputError
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 Objective = Callable[[Array], ArrayLike]
 Bounds = Any  # a (low, high) pair for each dimension, or SciPy's `Bounds`
 Batches = Generator[Array, Array, None]  # yields positions, and is sent their fitness
@@ -24,19 +25,14 @@ class Run:
     """One search as its algorithm sees it: the box, the clock and the best point so far."""
 
     def __init__(
-        self,
-        bounds: Bounds,
-        rng: np.random.Generator,
-        iterations: int,
-        evaluations: int | None,
+        self, bounds: Bounds, rng: np.random.Generator, iterations: int, evaluations: int | None
     ) -> None:
         self.low, self.high = _box(bounds)
         self.width = self.high - self.low
         self.dimensions = len(self.low)
         self.best = self.low + self.width / 2
         self.best_fitness = np.inf
-        self.iteration = 0
-        self.spent = 0
+        self.iteration = self.spent = 0
         self.budget = evaluations
         self.history: list[float] = []
         self.history_evaluations: list[int] = []
@@ -44,7 +40,7 @@ class Run:
         self._rng = rng
 
     def schedule(self) -> Iterator[float]:
-        """For each iteration, tau: the share of the budget spent before it, from 0 to under 1."""
+        """Yield tau for each iteration: the share of the budget spent so far, from 0 to under 1."""
         idle = 0
         while self.budget or self.iteration < self._iterations:
             before = self.spent
@@ -56,7 +52,7 @@ class Run:
                 raise RuntimeError(f"The optimizer evaluated nothing in {idle} iterations.")
 
     def uniform(self, count: int) -> Array:
-        """`count` points drawn uniformly from the box."""
+        """Draw `count` points uniformly from the box."""
         points = self._rng.random((count, self.dimensions))
         points *= self.width
         points += self.low
@@ -133,7 +129,7 @@ def _clip(positions: Array, low: Array, high: Array) -> None:
 
 @compiled()
 def _lowest(fitness: Array) -> tuple[int, float]:
-    """The first lowest value and its row, after turning each NaN into infinity in place."""
+    """Return the row and value of the first lowest fitness. Each NaN becomes infinity."""
     row = 0
     for i in range(len(fitness)):
         if np.isnan(fitness[i]):

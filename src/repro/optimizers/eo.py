@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Batches, Run
+from repro.optimizers import Batches, Optimizer, Run
 from repro.optimizers.operators import indices, ranked, settle
 from repro.settings import NonNegative, Share, setting
 
-_CANDIDATES = 4
+_CANDIDATES = 4  # the best points in the pool, beside their mean
 
 
 @dataclass(frozen=True)
@@ -17,10 +16,6 @@ class Equilibrium(Optimizer):
     name = "eo"
     title = "equilibrium optimizer"
     reference = "Faramarzi et al. 2020b"
-    citation = (
-        "Faramarzi, Heidarinejad, Stephens and Mirjalili (2020b). Equilibrium optimizer: a "
-        "novel optimization algorithm. Knowledge-Based Systems 191, 105190."
-    )
 
     a1: NonNegative = setting(2.0, "how far particles explore")
     a2: NonNegative = setting(1.0, "how soon they settle")
@@ -40,7 +35,7 @@ class Equilibrium(Optimizer):
             signs = np.sign(rng.random(particles.shape) - 0.5)
             decay = self.a1 * signs * np.expm1(-turnover * time)  # F, Eq. 11
             r1, r2 = rng.random((2, size, 1))
-            control = 0.5 * r1 * (r2 >= self.generation_probability)  # GCP, Eq. 15
+            control = np.where(r2 >= self.generation_probability, 0.5 * r1, 0)  # GCP, Eq. 15
             generation = control * (goals - turnover * particles) * decay  # G, Eqs. 13 and 14
             # Eq. 16
             particles = goals + (particles - goals) * decay + generation / turnover * (1 - decay)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from repro.compiled import compiled
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Array, Batches, Run
+from repro.optimizers import Array, Batches, Optimizer, Run
 from repro.optimizers.operators import NOISE_UNIT, Noise, noise, ranked
 from repro.settings import NonNegative, Share, setting
 
@@ -19,26 +18,18 @@ class Fireflies(Optimizer):
     name = "fa"
     title = "firefly algorithm"
     reference = "Yang 2009"
-    citation = (
-        "Yang (2009). Firefly algorithms for multimodal optimization. Lecture Notes in Computer "
-        "Science 5792, 169–178."
-    )
+    minimum_population = 2
 
     alpha: NonNegative = setting(0.5, "the first random step, as a share of the box's width")
     beta0: NonNegative = setting(1.0, "the attraction at no distance")
     beta_min: Share = setting(0.2, "the attraction from afar")
     gamma: NonNegative = setting(1.0, "how fast attraction fades with the squared distance")
 
-    @property
-    def minimum_population(self) -> int:
-        return 2
-
     def search(self, run: Run, rng: np.random.Generator) -> Batches:
         flies = run.uniform(self.population)
-        budget = self.evaluations or self.population * self.iterations
         for _ in run.schedule():
             flies, fitness = ranked(flies, (yield flies))
-            steps = self.alpha * _COOLING ** (run.spent / budget) * run.width / 2
+            steps = self.alpha * _COOLING ** (run.spent / self.budget) * run.width / 2
             # The brightest stays. Each other follows those that are brighter, and have moved.
             for i, brighter in enumerate(fitness.searchsorted(fitness).tolist()):
                 draws = noise(rng, brighter, run.dimensions)

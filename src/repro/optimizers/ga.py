@@ -5,12 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Array, Batches, Indices, Run
+from repro.optimizers import Array, Batches, Indices, Optimizer, Run
 from repro.optimizers.operators import at_least_one, distinct, indices, nearest, ranked
 from repro.settings import NonNegative, Share, impossible, setting
 
-_SELECTION_PRESSURE = 8
+_SELECTION_PRESSURE = 8  # how strongly Boltzmann selection favours the fittest
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,7 @@ class Genetic(Optimizer):
     name = "ga"
     title = "genetic algorithm"
     reference = "Holland 1992"
-    citation = "Holland (1992). Genetic algorithms. Scientific American 267(1), 66–73."
+    minimum_population = 2
 
     survivors: Literal["merge", "elite"] = setting(
         "merge", "merge: the best of parents and offspring; elite: the elite and all offspring"
@@ -54,10 +53,6 @@ class Genetic(Optimizer):
             reason = f"ga would make no child and no mutant in a population of {self.population}"
             raise impossible(f"optimizer.{key}", getattr(self, key), reason)
 
-    @property
-    def minimum_population(self) -> int:
-        return 2
-
     def head_counts(self) -> tuple[int, int, int]:
         """In each generation: the parents that may survive, the children and the mutants."""
         size = self.population
@@ -77,9 +72,8 @@ class Genetic(Optimizer):
         for tau in run.schedule():
             parents = members.take(self._select(fitness, worst_seen, children, rng), axis=0)
             self._cross(parents[: children // 2], parents[children // 2 :], rng)
-            pool = np.concatenate(
-                [members[:kept], parents, self._mutants(members, mutants, tau, run, rng)]
-            )
+            mutated = self._mutants(members, mutants, tau, run, rng)
+            pool = np.concatenate([members[:kept], parents, mutated])
             new_fitness = yield pool[kept:]
             worst_seen = max(worst_seen, _largest_finite(new_fitness))
             pool_fitness = np.concatenate([fitness[:kept], new_fitness])

@@ -1,24 +1,16 @@
 """Grey wolf optimizer: each wolf moves to the mean of three points, one near each leader."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from repro.compiled import compiled
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Array, Batches, Run
+from repro.optimizers import Array, Batches, Optimizer, Run
 from repro.optimizers.operators import NOISE_UNIT, Noise, noise
 
 
-@dataclass(frozen=True)
 class GreyWolf(Optimizer):
     name = "gwo"
     title = "grey wolf optimizer"
     reference = "Mirjalili et al. 2014"
-    citation = (
-        "Mirjalili, Mirjalili and Lewis (2014). Grey wolf optimizer. Advances in Engineering "
-        "Software 69, 46–61."
-    )
 
     def search(self, run: Run, rng: np.random.Generator) -> Batches:
         wolves = run.uniform(self.population)

@@ -1,26 +1,18 @@
 """Harris hawks optimization: hawks explore, then close in on the rabbit, the best point so far."""
 
 from collections.abc import Generator
-from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from repro.compiled import compiled
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Array, Batches, Run
+from repro.optimizers import Array, Batches, Mask, Optimizer, Run
 from repro.optimizers.operators import levy
 
 
-@dataclass(frozen=True)
 class HarrisHawks(Optimizer):
     name = "hho"
     title = "Harris hawks optimization"
     reference = "Heidari et al. 2019"
-    citation = (
-        "Heidari et al. (2019). Harris hawks optimization: algorithm and applications. Future "
-        "Generation Computer Systems 97, 849–872."
-    )
 
     def search(self, run: Run, rng: np.random.Generator) -> Batches:
         hawks = run.uniform(self.population)
@@ -32,10 +24,9 @@ class HarrisHawks(Optimizer):
 def hunt(
     hawks: Array, fitness: Array, tau: float, run: Run, rng: np.random.Generator
 ) -> Generator[Array, Array, Array]:
-    """The hawks' next places. All move from one snapshot, so the dives take two batches."""
-    moved, diving = np.empty_like(hawks), np.zeros(len(hawks), np.bool_)
+    """Return the hawks' next places. All move from one snapshot, so dives take two batches."""
     centre, draws = hawks.sum(axis=0) / len(hawks), rng.random((len(hawks), 6))
-    _move(moved, diving, hawks, centre, run.best, tau, draws, run.low, run.width)
+    moved, diving = _move(hawks, centre, run.best, tau, draws, run.low, run.width)
 
     # A dive must improve on the hawk's place; failing that, the same dive plus a Lévy flight.
     divers = diving.nonzero()[0]
@@ -51,17 +42,11 @@ def hunt(
 
 @compiled()
 def _move(
-    moved: Array,
-    diving: NDArray[np.bool_],
-    hawks: Array,
-    centre: Array,
-    rabbit: Array,
-    tau: float,
-    draws: Array,
-    low: Array,
-    width: Array,
-) -> None:
+    hawks: Array, centre: Array, rabbit: Array, tau: float, draws: Array, low: Array, width: Array
+) -> tuple[Array, Mask]:
+    """Return where each hawk would go, and whether that move is a dive."""
     count, dimensions = hawks.shape
+    moved, diving = np.empty_like(hawks), np.zeros(count, np.bool_)
     for i in range(count):
         energy = 2 * (1 - tau) * (2 * draws[i, 0] - 1)  # E, the rabbit's energy to escape
         jump = 2 * draws[i, 1]  # J
@@ -83,3 +68,4 @@ def _move(
             else:  # Eq. 11: hard besiege with a dive
                 place = rabbit[j] - energy * abs(jump * rabbit[j] - centre[j])
             moved[i, j] = place
+    return moved, diving

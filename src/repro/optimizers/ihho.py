@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Batches, Run
+from repro.optimizers import Batches, Optimizer, Run
 from repro.optimizers.hho import hunt
 from repro.optimizers.operators import at_least_one, distinct, indices, nearest
 from repro.settings import Share, Whole, setting
@@ -16,11 +15,6 @@ class ImprovedHarrisHawks(Optimizer):
     name = "ihho"
     title = "improved Harris hawks optimization (reconstructed)"
     reference = "Bardhan et al. 2022"
-    citation = (
-        "Bardhan et al. (2022). Novel integration of extreme learning machine and improved "
-        "Harris hawks optimization with particle swarm optimization-based mutation for "
-        "predicting soil consolidation parameter. doi:10.1016/j.jrmge.2021.12.018."
-    )
 
     mutants: Whole | None = setting(
         None, "mutants of the best point an iteration; null: 5% of the population, at least 1"

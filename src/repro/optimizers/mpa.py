@@ -1,26 +1,18 @@
 """Marine predators algorithm: Brownian moves early, Lévy moves late, and a memory of places."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from repro.compiled import compiled
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Array, Batches, Run
+from repro.optimizers import Array, Batches, Optimizer, Run
 from repro.optimizers.operators import levy, settle
 
 _FADS = 0.2  # the chance that fish aggregating devices act, on the population and on a coordinate
 
 
-@dataclass(frozen=True)
 class MarinePredators(Optimizer):
     name = "mpa"
     title = "marine predators algorithm"
     reference = "Faramarzi et al. 2020"
-    citation = (
-        "Faramarzi et al. (2020). Marine predators algorithm: a nature-inspired metaheuristic. "
-        "Expert Systems with Applications 152, 113377."
-    )
 
     def search(self, run: Run, rng: np.random.Generator) -> Batches:
         prey = run.uniform(self.population)

@@ -6,8 +6,7 @@ from typing import Literal
 import numpy as np
 
 from repro.compiled import compiled
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Array, Batches, Run
+from repro.optimizers import Array, Batches, Optimizer, Run
 from repro.optimizers.operators import NOISE_UNIT, Noise, noise
 from repro.settings import NonNegative, setting
 
@@ -19,10 +18,6 @@ class ParticleSwarm(Optimizer):
     name = "pso"
     title = "particle swarm optimization"
     reference = "Kennedy and Eberhart 1995"
-    citation = (
-        "Kennedy and Eberhart (1995). Particle swarm optimization. IEEE International "
-        "Conference on Neural Networks, 1942–1948."
-    )
 
     c1: NonNegative = setting(1.5, "pull towards the particle's own best point")
     c2: NonNegative = setting(2.0, "pull towards the swarm's best point")
@@ -34,53 +29,42 @@ class ParticleSwarm(Optimizer):
     def search(self, run: Run, rng: np.random.Generator) -> Batches:
         particles = run.uniform(self.population)
         velocities = np.zeros_like(particles)
-        own_fitness = yield particles
-        own_best = particles.copy()
+        personal_fitness = yield particles
+        personal_best = particles.copy()
         fitness = np.empty(self.population)
         # In order, a particle already follows a best point found earlier in the same iteration.
         size = self.population if self.synchronous else 1
         groups = [slice(start, start + size) for start in range(0, self.population, size)]
+        rules = (self.c1, self.c2, run.low, run.high)
         for tau in run.schedule():
             velocities *= 0.99**run.iteration if self.inertia == "damped" else 0.9 - 0.5 * tau
             draws = noise(rng, self.population, 2, run.dimensions)
             for group in groups:
-                moving, pulls = particles[group], (self.c1, self.c2)
-                _fly(
-                    moving,
-                    velocities[group],
-                    own_best[group],
-                    run.best,
-                    pulls,
-                    draws[group],
-                    run.low,
-                    run.high,
-                )
+                moving = particles[group]
+                _fly(moving, velocities[group], personal_best[group], run.best, draws[group], rules)
                 fitness[group] = yield moving
-            improved = fitness < own_fitness
-            own_best[improved], own_fitness[improved] = particles[improved], fitness[improved]
+            improved = fitness < personal_fitness
+            personal_best[improved], personal_fitness[improved] = (
+                particles[improved],
+                fitness[improved],
+            )
 
 
 @compiled()
 def _fly(
-    particles: Array,
-    velocities: Array,
-    own_best: Array,
-    best: Array,
-    pulls: tuple[float, float],
-    draws: Noise,
-    low: Array,
-    high: Array,
+    particles: Array, speeds: Array, personal_best: Array, best: Array, draws: Noise, rules: tuple
 ) -> None:
-    c1, c2 = pulls
+    """Move each particle. `rules` holds the two pulls and the box's corners."""
+    c1, c2, low, high = rules
     for i in range(particles.shape[0]):
         for j in range(particles.shape[1]):
             x = particles[i, j]
             # v += c1 U (p - x) + c2 U (g - x), within the speed limit
-            v = velocities[i, j]
-            v += c1 * (1 + NOISE_UNIT * draws[i, 0, j]) / 2 * (own_best[i, j] - x)
+            v = speeds[i, j]
+            v += c1 * (1 + NOISE_UNIT * draws[i, 0, j]) / 2 * (personal_best[i, j] - x)
             v += c2 * (1 + NOISE_UNIT * draws[i, 1, j]) / 2 * (best[j] - x)
             limit = _SPEED_LIMIT * (high[j] - low[j])
             v = min(max(v, -limit), limit)
             x += v
             particles[i, j] = x
-            velocities[i, j] = -v if (x < low[j]) | (x > high[j]) else v  # bounce off a wall
+            speeds[i, j] = -v if (x < low[j]) | (x > high[j]) else v  # bounce off a wall

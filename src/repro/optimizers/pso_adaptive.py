@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Array, Batches, Indices, Run
+from repro.optimizers import Array, Batches, Indices, Optimizer, Run
 from repro.settings import Count, NonNegative, setting
+
+_LEAST_INERTIA, _MOST_INERTIA = 0.1, 1.1
+_FEW_SETBACKS, _MANY_SETBACKS = 2, 5  # inertia doubles below the first, and halves above the second
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,7 @@ class AdaptiveSwarm(Optimizer):
     name = "pso_adaptive"
     title = "adaptive particle swarm optimization"
     reference = "MathWorks particleswarm"
-    citation = "MathWorks. particleswarm, in the Global Optimization Toolbox for MATLAB."
+    minimum_population = 2
 
     c1: NonNegative = setting(1.49, "pull towards the particle's own best point")
     c2: NonNegative = setting(1.49, "pull towards its neighbourhood's best point")
@@ -23,30 +25,29 @@ class AdaptiveSwarm(Optimizer):
     )
     stall_tolerance: NonNegative = setting(1e-6, "a relative gain up to this counts as no progress")
 
-    @property
-    def minimum_population(self) -> int:
-        return 2
-
     def search(self, run: Run, rng: np.random.Generator) -> Batches:
         particles = run.uniform(self.population)
         velocities = rng.uniform(-1, 1, particles.shape) * run.width
-        own_fitness = yield particles
-        own_best = particles.copy()
+        personal_fitness = yield particles
+        personal_best = particles.copy()
         neighbours = fewest_neighbours = max(2, self.population // 4)
-        inertia, setbacks = 1.1, 0
+        inertia, setbacks = _MOST_INERTIA, 0
         for _ in run.schedule():
             # 1. Fly towards the particle's own best and its neighbourhood's. Stop at a wall.
-            local_best = own_best[_best_neighbours(own_fitness, neighbours, rng)]
+            local_best = personal_best[_best_neighbours(personal_fitness, neighbours, rng)]
             velocities *= inertia
-            velocities += self.c1 * rng.random(particles.shape) * (own_best - particles)
+            velocities += self.c1 * rng.random(particles.shape) * (personal_best - particles)
             velocities += self.c2 * rng.random(particles.shape) * (local_best - particles)
             particles += velocities
             velocities[(particles < run.low) | (particles > run.high)] = 0
 
             previous_best = run.best_fitness
             fitness = yield particles
-            improved = fitness < own_fitness
-            own_best[improved], own_fitness[improved] = particles[improved], fitness[improved]
+            improved = fitness < personal_fitness
+            personal_best[improved], personal_fitness[improved] = (
+                particles[improved],
+                fitness[improved],
+            )
 
             # 2. Without progress, widen the neighbourhood and in time lower the inertia.
             if run.best_fitness < previous_best:
@@ -54,10 +55,10 @@ class AdaptiveSwarm(Optimizer):
             else:
                 setbacks += 1
                 neighbours = min(self.population, neighbours + fewest_neighbours)
-            if setbacks < 2:
-                inertia = min(1.1, inertia * 2)
-            elif setbacks > 5:
-                inertia = max(0.1, inertia / 2)
+            if setbacks < _FEW_SETBACKS:
+                inertia = min(_MOST_INERTIA, inertia * 2)
+            elif setbacks > _MANY_SETBACKS:
+                inertia = max(_LEAST_INERTIA, inertia / 2)
             if self._stalled(run):
                 return
 

@@ -1,14 +1,10 @@
 """Random search: the control that any other optimizer should beat."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Batches, Run
+from repro.optimizers import Batches, Optimizer, Run
 
 
-@dataclass(frozen=True)
 class RandomSearch(Optimizer):
     name = "random"
     title = "random search"

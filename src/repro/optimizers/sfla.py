@@ -7,8 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from repro.compiled import compiled
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Array, Batches, Indices, Run
+from repro.optimizers import Array, Batches, Indices, Optimizer, Run
 from repro.optimizers.operators import nearest, ranked
 from repro.settings import Count, setting
 
@@ -22,10 +21,6 @@ class FrogLeaping(Optimizer):
     name = "sfla"
     title = "shuffled frog-leaping algorithm"
     reference = "Yarpiz YPEA109"
-    citation = (
-        "Yarpiz. YPEA109: shuffled frog leaping algorithm. "
-        "github.com/smkalami/ypea109-shuffled-frog-leaping-algorithm."
-    )
 
     memeplexes: Count = setting(3, "groups that the population is dealt into")
     parents: Annotated[Count, Field(ge=2)] | None = setting(
@@ -63,9 +58,8 @@ class FrogLeaping(Optimizer):
             leader, hulls = frogs[0].copy(), _hulls(frogs, memeplexes)
             draws = rng.random((memeplexes, _TRIES * families.shape[1], run.dimensions))
             turns, leapers = np.zeros(memeplexes, np.intp), np.empty(memeplexes, np.intp)
-            while count := _propose(
-                tries, leapers, turns, frogs, fitness, families, leader, hulls, box, draws
-            ):
+            plan = (families, leader, hulls, box, draws)
+            while count := _propose(tries, leapers, turns, frogs, fitness, plan):
                 _accept(tries, (yield tries[:count]), leapers, turns, frogs, fitness)
 
 
@@ -77,21 +71,14 @@ def _hulls(frogs: Array, memeplexes: int) -> Array:
 
 @compiled()
 def _propose(
-    tries: Array,
-    leapers: Indices,
-    turns: Indices,
-    frogs: Array,
-    fitness: Array,
-    families: Indices,
-    leader: Array,
-    hulls: Array,
-    box: Array,
-    draws: Array,
+    tries: Array, leapers: Indices, turns: Indices, frogs: Array, fitness: Array, plan: tuple
 ) -> int:
     """Fill in the next try of each memeplex that has one left, and return their number.
 
-    `turns` counts each memeplex's tries, three to a leap, skipped ones included.
+    `turns` counts each memeplex's tries, three to a leap, skipped ones included. `plan` holds
+    what stays the same between two shuffles.
     """
+    families, leader, hulls, box, draws = plan
     count = 0
     for k in range(len(turns)):
         while turns[k] < draws.shape[1]:

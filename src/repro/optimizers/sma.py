@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from repro.compiled import compiled
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Array, Batches, Run
+from repro.optimizers import Array, Batches, Optimizer, Run
 from repro.optimizers.operators import ranked
 from repro.settings import Share, setting
 
@@ -16,16 +15,11 @@ class SlimeMould(Optimizer):
     name = "sma"
     title = "slime mould algorithm"
     reference = "Li et al. 2020"
-    citation = (
-        "Li, Chen, Wang, Heidari and Mirjalili (2020). Slime mould algorithm: a new method for "
-        "stochastic optimization. Future Generation Computer Systems 111, 300–323."
-    )
 
     restart_rate: Share = setting(0.03, "z, the chance that an agent starts afresh")
 
     def search(self, run: Run, rng: np.random.Generator) -> Batches:
         mould = run.uniform(self.population)
-        budget = self.evaluations or self.population * self.iterations
         sides = np.where(np.arange(self.population) < self.population // 2, 1, -1)
         for _ in run.schedule():
             mould, fitness = ranked(mould, (yield mould))  # Eq. 2.6
@@ -33,7 +27,7 @@ class SlimeMould(Optimizer):
             lag = (fitness - fitness[0]) / (fitness[-1] - fitness[0] or 1)
             pulls = sides * np.log10(1 + lag)  # Eq. 2.5
             chances = np.tanh(np.abs(fitness - run.best_fitness))  # p, Eq. 2.2
-            left = max(1 - run.spent / budget, 0)
+            left = max(1 - run.spent / self.budget, 0)
             _ooze(mould, run.best, pulls, chances, left, rng.random((*mould.shape, 5)))
             afresh = rng.random(self.population) < self.restart_rate  # Eq. 2.7
             mould[afresh] = run.uniform(afresh.sum())

@@ -1,41 +1,26 @@
 """Salp swarm algorithm: leaders scatter around the best point, and a chain follows them."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from repro.compiled import compiled
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Array, Batches, Run
-from repro.optimizers.operators import (
-    NOISE_UNIT,
-    Noise,
-    noise,
-)
+from repro.optimizers import Array, Batches, Optimizer, Run
+from repro.optimizers.operators import NOISE_UNIT, Noise, noise
 
 
-@dataclass(frozen=True)
 class SalpSwarm(Optimizer):
     name = "ssa"
     title = "salp swarm algorithm"
     reference = "Mirjalili et al. 2017"
-    citation = (
-        "Mirjalili et al. (2017). Salp swarm algorithm: a bio-inspired optimizer for "
-        "engineering design problems. Advances in Engineering Software 114, 163–191."
-    )
-
-    @property
-    def minimum_population(self) -> int:
-        return 2
+    minimum_population = 2
 
     def search(self, run: Run, rng: np.random.Generator) -> Batches:
         salps = run.uniform(self.population)
-        budget = self.evaluations or self.population * self.iterations
         for _ in run.schedule():
             yield salps
             # Eq. 3.2. It counts from 1, so its l / T is the share spent after the coming batch.
-            reach = 2 * math.exp(-((4 * (run.spent + self.population) / budget) ** 2))
+            reach = 2 * math.exp(-((4 * (run.spent + self.population) / self.budget) ** 2))
             draws = noise(rng, self.population // 2, run.dimensions)
             _swim(salps, run.best, reach, draws, run.low, run.width)
 

@@ -1,24 +1,17 @@
 """Whale optimization: each whale closes in on the best point, spirals to it, or follows another."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from repro.compiled import compiled
-from repro.optimizers.base import Optimizer
-from repro.optimizers.driver import Array, Batches, Run
+from repro.optimizers import Array, Batches, Optimizer, Run
 
 
-@dataclass(frozen=True)
 class Whales(Optimizer):
     name = "woa"
     title = "whale optimization algorithm"
     reference = "Mirjalili and Lewis 2016"
-    citation = (
-        "Mirjalili and Lewis (2016). The whale optimization algorithm. Advances in Engineering "
-        "Software 95, 51–67."
-    )
 
     def search(self, run: Run, rng: np.random.Generator) -> Batches:
         whales = run.uniform(self.population)

@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from repro.models.kernels.simd import LANES, aligned_zeros, beyond, load, loop, store
+from repro.models.kernels.loops import Array, aligned_zeros, loop
+from repro.models.kernels.simd import LANES, beyond, load, store
 
-BLOCK = 3
+BLOCK = 3  # rows that are worked on together, so that their sums stay in registers
 
 
-def room_for(size: int) -> np.ndarray:
+def room_for(size: int) -> Array:
     """A matrix that whole blocks of rows and whole vectors fit in."""
     return aligned_zeros(size + BLOCK + 1, size + BLOCK)
 
 
 @loop
-def factor(U: np.ndarray, n: int, least_pivot: float) -> bool:
+def factor(U: Array, n: int, least_pivot: float) -> bool:
     """Replace the upper triangle by its factor's, and say whether every pivot was large enough.
 
     The diagonal becomes 0, and its reciprocal goes in the last row: 0 for a pivot that is under
@@ -47,7 +48,7 @@ def factor(U: np.ndarray, n: int, least_pivot: float) -> bool:
 
 
 @loop
-def substitute(U: np.ndarray, n: int, x: np.ndarray) -> None:
+def substitute(U: Array, n: int, x: Array) -> None:
     """Solve U'U x = x in place. `x` is as long as a row of U."""
     scales = U[len(U) - 1]
     for j in range(n):
@@ -60,7 +61,7 @@ def substitute(U: np.ndarray, n: int, x: np.ndarray) -> None:
 
 
 @loop
-def substitute_back(U: np.ndarray, n: int, x: np.ndarray) -> None:
+def substitute_back(U: Array, n: int, x: Array) -> None:
     """Solve U x = x in place."""
     scales = U[len(U) - 1]
     for j in range(n - 1, -1, -1):

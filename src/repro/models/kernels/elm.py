@@ -7,27 +7,15 @@ step proves the answer. Otherwise modified Gram-Schmidt does, dropping dependent
 
 import numpy as np
 
-from repro.models.kernels.cholesky import factor, room_for, substitute, substitute_back
-from repro.models.kernels.simd import (
-    LANES,
-    LARGEST_EXPONENT,
-    LOG2_E,
-    aligned_zeros,
-    dot,
-    filled,
-    kernel,
-    limited,
-    load,
-    logistic2,
-    loop,
-    store,
-    summed,
-)
+from repro.models.kernels.cholesky import BLOCK, factor, room_for, substitute, substitute_back
+from repro.models.kernels.logistic import LARGEST_EXPONENT, LOG2_E, limited, logistic2
+from repro.models.kernels.loops import Array, aligned_zeros, dot, kernel, loop
+from repro.models.kernels.simd import LANES, filled, load, store, summed
 
-_BLOCK = 3
-_REMEMBERED = 251
+_REMEMBERED = 251  # positions; a prime spreads them evenly over the slots
+_RIDGE_DOUBT = 1e-12  # the share of the error that rounding may shift through the ridge term
 _DEPENDENT = 1e-12  # a direction weaker than this share of the strongest is mostly rounding noise
-_SMALLEST_PIVOT = 1e-13
+_SMALLEST_PIVOT = 1e-13  # as a share of its diagonal entry; below it, Gram-Schmidt takes over
 _ROUNDING = 1e-16  # the square of the rounding, with sixteen digits to spare
 _LARGEST_CORRECTION = 1e-7  # as a share of the squared residual; what remains is far smaller
 
@@ -35,7 +23,7 @@ _LARGEST_CORRECTION = 1e-7  # as a share of the squared residual; what remains i
 class ELMFitness:
     """Call it with a batch of positions for their training RMSE."""
 
-    def __init__(self, X: np.ndarray, y: np.ndarray, hidden: int, alpha: float) -> None:
+    def __init__(self, X: Array, y: Array, hidden: int, alpha: float) -> None:
         # Rows with equal inputs become one weighted row: the same solution for less work.
         distinct, which, counts = np.unique(X, axis=0, return_inverse=True, return_counts=True)
         means = np.bincount(which, y) / counts
@@ -47,56 +35,34 @@ class ELMFitness:
         self.replicate_error = float(np.sum((y - means[which]) ** 2))
         self.rows = len(y)
         self.hidden, self.alpha = hidden, float(alpha)
-        self.layer = aligned_zeros(hidden + -hidden % _BLOCK, len(distinct))
+        self.layer = aligned_zeros(hidden + -hidden % BLOCK, len(distinct))
         self.gram = room_for(len(self.layer))
         self.reach = float(1 + np.max(np.sum(distinct**2, axis=1)))  # it bounds a neuron's sum
         # Recent positions with their error and output weights: hawks and predators often stay put.
         width = hidden * (X.shape[1] + 2) + 1
         self.memory = np.full((min(_REMEMBERED, 1 + 10**6 // width), width), np.nan)
 
-    def __call__(self, positions: np.ndarray) -> np.ndarray:
+    def __call__(self, positions: Array) -> Array:
         return self.solve(positions)[0]
 
-    def solve(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each position's RMSE and output weights."""
-        errors = np.empty(len(positions))
-        outputs = np.empty((len(positions), self.hidden))
-        _solve_batch(
-            np.ascontiguousarray(positions, dtype=float),
-            self.inputs,
-            self.weights,
-            self.target,
-            self.alpha,
-            self.reach,
-            self.layer,
-            self.gram,
-            self.residual,
-            self.memory,
-            errors,
-            outputs,
-        )
+    def solve(self, positions: Array) -> tuple[Array, Array]:
+        """Return each position's RMSE and output weights."""
+        errors, outputs = np.empty(len(positions)), np.empty((len(positions), self.hidden))
+        data = (self.inputs, self.weights, self.target, self.alpha, self.reach)
+        room = (self.layer, self.gram, self.residual, self.memory)
+        _solve_batch(np.ascontiguousarray(positions, dtype=float), data, room, errors, outputs)
         return np.sqrt((errors + self.replicate_error) / self.rows), outputs
 
 
 @kernel
-def _solve_batch(
-    positions: np.ndarray,
-    inputs: np.ndarray,
-    weights: np.ndarray,
-    target: np.ndarray,
-    alpha: float,
-    reach: float,
-    layer: np.ndarray,
-    gram: np.ndarray,
-    residual: np.ndarray,
-    memory: np.ndarray,
-    errors: np.ndarray,
-    outputs: np.ndarray,
-) -> None:
+def _solve_batch(positions: Array, data: tuple, room: tuple, errors: Array, outputs: Array) -> None:
+    """Fill in each position's squared residual and output weights, from memory if it is there."""
+    inputs, weights, target, alpha, reach = data
+    layer, gram, residual, memory = room
     hidden, size = outputs.shape[1], positions.shape[1]
     exponents = np.empty(size)
     recipes = np.empty((hidden + 1, hidden))
-    vectors = np.zeros((4, gram.shape[1]))
+    spare = np.zeros((4, gram.shape[1]))
     products = np.empty(hidden + 1)
     for k in range(len(positions)):
         position = positions[k]
@@ -107,7 +73,7 @@ def _solve_batch(
                 exponents[i] = -LOG2_E * position[i]
             is_wild = not dot(exponents, exponents) * reach < LARGEST_EXPONENT**2
             _activate(exponents, inputs, weights, layer, is_wild)
-            error = _by_cholesky(layer, target, alpha, gram, vectors, residual, output)
+            error = _by_cholesky(layer, target, alpha, gram, spare, residual, output)
             if not error >= 0.0:
                 error = _by_gram_schmidt(layer, target, alpha, recipes, products, residual, output)
             slot[size] = error
@@ -119,7 +85,8 @@ def _solve_batch(
 
 
 @loop
-def _slot(position: np.ndarray, slots: int) -> int:
+def _slot(position: Array, slots: int) -> int:
+    """Choose a place in the memory for a position, by a cheap hash."""
     mixed = 0.0
     for i in range(len(position)):
         mixed += position[i] * (i + 1)
@@ -127,7 +94,7 @@ def _slot(position: np.ndarray, slots: int) -> int:
 
 
 @loop
-def _equal(position: np.ndarray, remembered: np.ndarray) -> bool:
+def _equal(position: Array, remembered: Array) -> bool:
     same = 0
     while same < len(position) and position[same] == remembered[same]:
         same += 1
@@ -135,30 +102,27 @@ def _equal(position: np.ndarray, remembered: np.ndarray) -> bool:
 
 
 @loop
-def _activate(
-    position: np.ndarray, inputs: np.ndarray, weights: np.ndarray, layer: np.ndarray, is_wild: bool
-) -> None:
-    """In two passes, since one long chain of operations would leave the processor waiting."""
+def _activate(position: Array, inputs: Array, weights: Array, layer: Array, is_wild: bool) -> None:
+    """Fill `layer` with each neuron's activity, times each row's weight.
+
+    The sums and the sigmoids are two passes, since one long chain of operations would leave
+    the processor waiting. `is_wild` says that a sum may overflow the exponential.
+    """
     width, hidden = len(inputs) + 1, len(position) // (len(inputs) + 1)
-    for j in range(0, hidden, _BLOCK):
+    for j in range(0, hidden, BLOCK):
         p, q, r = j * width, min(j + 1, hidden - 1) * width, min(j + 2, hidden - 1) * width
         for i in range(0, layer.shape[1], LANES):
-            a, b, c = (
-                filled(position[p + width - 1]),
-                filled(position[q + width - 1]),
-                filled(position[r + width - 1]),
-            )
+            a, b = filled(position[p + width - 1]), filled(position[q + width - 1])
+            c = filled(position[r + width - 1])
             for k in range(np.uintp(width - 1)):
                 x = load(inputs[k], i)
-                a, b, c = (
-                    a + position[np.uintp(p + k)] * x,
-                    b + position[np.uintp(q + k)] * x,
-                    c + position[np.uintp(r + k)] * x,
-                )
+                a = a + position[np.uintp(p + k)] * x
+                b = b + position[np.uintp(q + k)] * x
+                c = c + position[np.uintp(r + k)] * x
             store(layer[j], i, a)
             store(layer[j + 1], i, b)
             store(layer[j + 2], i, c)
-        for k in range(j, min(j + _BLOCK, hidden)):
+        for k in range(j, min(j + BLOCK, hidden)):
             row = layer[k]
             if is_wild:
                 for i in range(0, len(row), LANES):
@@ -168,9 +132,9 @@ def _activate(
 
 
 @loop
-def _gram(layer: np.ndarray, target: np.ndarray, gram: np.ndarray, into: np.ndarray) -> None:
+def _gram(layer: Array, target: Array, gram: Array, into: Array) -> None:
     """The upper triangle of layer @ layer.T, and layer @ target: nine sums at once in registers."""
-    for j in range(0, len(layer), _BLOCK):
+    for j in range(0, len(layer), BLOCK):
         a, b, c = layer[j], layer[j + 1], layer[j + 2]
         aa = ab = ac = bb = bc = cc = at = bt = ct = 0.0
         for i in range(len(a)):
@@ -180,7 +144,7 @@ def _gram(layer: np.ndarray, target: np.ndarray, gram: np.ndarray, into: np.ndar
         gram[j, j], gram[j, j + 1], gram[j, j + 2] = aa, ab, ac
         gram[j + 1, j + 1], gram[j + 1, j + 2], gram[j + 2, j + 2] = bb, bc, cc
         into[j], into[j + 1], into[j + 2] = at, bt, ct
-        for k in range(j + _BLOCK, len(layer), _BLOCK):
+        for k in range(j + BLOCK, len(layer), BLOCK):
             x, y, z = layer[k], layer[k + 1], layer[k + 2]
             ax = ay = az = bx = by = bz = cx = cy = cz = 0.0
             for i in range(len(a)):
@@ -193,9 +157,9 @@ def _gram(layer: np.ndarray, target: np.ndarray, gram: np.ndarray, into: np.ndar
 
 
 @loop
-def _project(layer: np.ndarray, vector: np.ndarray, into: np.ndarray) -> None:
-    """layer @ vector."""
-    for j in range(0, len(layer), _BLOCK):
+def _project(layer: Array, vector: Array, into: Array) -> None:
+    """Put layer @ vector in `into`."""
+    for j in range(0, len(layer), BLOCK):
         a, b, c = layer[j], layer[j + 1], layer[j + 2]
         x = y = z = 0.0
         for i in range(len(vector)):
@@ -205,18 +169,12 @@ def _project(layer: np.ndarray, vector: np.ndarray, into: np.ndarray) -> None:
 
 @loop
 def _by_cholesky(
-    layer: np.ndarray,
-    target: np.ndarray,
-    alpha: float,
-    gram: np.ndarray,
-    vectors: np.ndarray,
-    residual: np.ndarray,
-    output: np.ndarray,
+    layer: Array, y: Array, alpha: float, gram: Array, spare: Array, residual: Array, output: Array
 ) -> float:
-    """The squared residual, or -1 where the normal equations cannot be trusted."""
+    """Fill `output`, and return the squared residual, or -1 if the solution cannot be trusted."""
     hidden = len(output)
-    beta, gradient, step, squares = vectors[0], vectors[1], vectors[2], vectors[3]
-    _gram(layer, target, gram, beta)
+    beta, gradient, step, squares = spare[0], spare[1], spare[2], spare[3]
+    _gram(layer, y, gram, beta)
     for j in range(hidden):
         gram[j, hidden] = beta[j]
         squares[j] = gram[j, j] = gram[j, j] + alpha
@@ -226,8 +184,8 @@ def _by_cholesky(
         beta[j] = gram[j, hidden]
     substitute_back(gram, hidden, beta)
     total = filled(0.0)
-    for i in range(0, len(target), LANES):
-        left = load(target, i)
+    for i in range(0, len(y), LANES):
+        left = load(y, i)
         for j in range(np.uintp(hidden)):
             left = left - beta[j] * load(layer[j], i)
         store(residual, i, left)
@@ -238,10 +196,8 @@ def _by_cholesky(
         size += beta[j] * beta[j] * squares[j]
         condition += squares[j] * gram[len(gram) - 1, j] ** 2
     # At the least squares, an error in the weights changes the residual only by its square.
-    if (
-        _ROUNDING * size * condition < error
-        and _ROUNDING * alpha * size * condition < 1e-12 * error
-    ):
+    doubt = _ROUNDING * size * condition
+    if doubt < error and alpha * doubt < _RIDGE_DOUBT * error:
         return error
 
     # One step of iterative refinement both mends the solution and measures how wrong it was.
@@ -262,37 +218,32 @@ def _by_cholesky(
 
 @loop
 def _by_gram_schmidt(
-    layer: np.ndarray,
-    target: np.ndarray,
-    alpha: float,
-    recipes: np.ndarray,
-    products: np.ndarray,
-    residual: np.ndarray,
-    output: np.ndarray,
+    layer: Array, y: Array, alpha: float, recipes: Array, dots: Array, residual: Array, beta: Array
 ) -> float:
-    """The squared residual, which is treated as one more row after the neurons.
+    """Fill `beta` with the output weights, and return the squared residual.
 
-    `recipes[k]` says how row k is mixed from the original neurons, and at step j `products[k]` is
+    The residual is treated as one more row after the neurons.
+    `recipes[k]` says how row k is mixed from the original neurons, and at step j `dots[k]` is
     its product with row j. One pass both frees a row of row j and takes its next product.
     """
-    hidden = len(output)
+    hidden = len(beta)
     largest = 0.0
-    for i in range(0, len(target), LANES):
-        store(residual, i, load(target, i))
+    for i in range(0, len(y), LANES):
+        store(residual, i, load(y, i))
     for k in range(hidden + 1):
-        products[k] = dot(layer[0], layer[k] if k < hidden else residual)
+        dots[k] = dot(layer[0], layer[k] if k < hidden else residual)
         for j in range(hidden):
             recipes[k, j] = 1.0 if j == k else 0.0
     for j in range(hidden):
         largest = max(largest, dot(layer[j], layer[j]))
     for j in range(hidden):
         growth = dot(recipes[j], recipes[j])
-        left = products[j] + alpha * growth
+        left = dots[j] + alpha * growth
         inverse = 1.0 / left if left > _DEPENDENT**2 * largest * growth else 0.0
         row, following = layer[j], layer[j + 1] if j + 1 < hidden else residual
         for k in range(j + 1, hidden + 1):
             later = layer[k] if k < hidden else residual
-            share = products[k]
+            share = dots[k]
             if alpha > 0.0:
                 share += alpha * dot(recipes[j], recipes[k])
             share *= inverse
@@ -301,9 +252,9 @@ def _by_gram_schmidt(
                 freed = load(later, i) - share * load(row, i)
                 store(later, i, freed)
                 total = total + freed * load(following, i)
-            products[k] = summed(total)
+            dots[k] = summed(total)
             for i in range(j + 1):
                 recipes[k, i] -= share * recipes[j, i]
     for j in range(hidden):
-        output[j] = -recipes[hidden, j]
-    return products[hidden]
+        beta[j] = -recipes[hidden, j]
+    return dots[hidden]

@@ -7,47 +7,41 @@ each a lies in [0, C]. `room` is C - a, and `low` and `high` are the multipliers
 import numpy as np
 
 from repro.models.kernels.cholesky import factor, room_for, substitute
-from repro.models.kernels.simd import dot, inlined, loop
+from repro.models.kernels.loops import Array, dot, inlined, loop
 
 _MOST_STEPS = 100
+_TO_THE_EDGE = 0.995  # a step goes at most this share of the way to a bound
+_JITTER, _LEAST_PIVOT = 1e-13, 1e-15  # shares of the diagonal, which keep the matrix regular
 _GAP, _RESIDUAL, _NOTHING = 1e-7, 1e-6, 1e-7  # as shares of the target's range
 _NEAR_ENOUGH = 1000  # times those, if rounding stalls it: still as close as libsvm stops
 
 
 @inlined
-def _sum(a: np.ndarray) -> float:
+def _sum(a: Array) -> float:
     total = 0.0
     for value in a:
         total += value
     return total
 
 
-def solve(K: np.ndarray, y: np.ndarray, C: float, epsilon: float) -> tuple[np.ndarray, float]:
+def solve(K: Array, y: Array, C: float, epsilon: float) -> tuple[Array, float]:
     """The weights and the intercept, which is NaN if rounding kept it from the optimum."""
     n, weights = len(y), np.zeros(len(y))
-    U = room_for(n)
-    pairs, singles = np.zeros((12, 2 * n)), np.zeros((4, U.shape[1]))
     for is_bold in (False, True):  # small weights are the quicker start, unless most end at C
-        intercept = _solve(K, y, float(C), float(epsilon), is_bold, weights, U, pairs, singles)
+        U = room_for(n)
+        workspace = (U, np.zeros((12, 2 * n)), np.zeros((4, U.shape[1])))
+        intercept = _solve(K, y, float(C), float(epsilon), is_bold, weights, workspace)
         if not np.isnan(intercept):
             break
-        U[:], singles[:] = 0, 0
     return weights, intercept
 
 
 @loop
 def _solve(
-    K: np.ndarray,
-    y: np.ndarray,
-    C: float,
-    epsilon: float,
-    is_bold: bool,
-    w: np.ndarray,
-    U: np.ndarray,
-    pairs: np.ndarray,
-    singles: np.ndarray,
+    K: Array, y: Array, C: float, epsilon: float, is_bold: bool, w: Array, workspace: tuple
 ) -> float:
-    n = len(y)
+    """Fill `w` with the weights, and return the intercept or NaN."""
+    n, (U, pairs, singles) = len(y), workspace
     a, room, low, high, da, dlow = pairs[0], pairs[1], pairs[2], pairs[3], pairs[4], pairs[5]
     dhigh, aim_low, aim_high, residual = pairs[6], pairs[7], pairs[8], pairs[9]
     stiffness, pull, extra = pairs[10], pairs[11], singles[0]
@@ -72,25 +66,20 @@ def _solve(
         gap = dot(a, low) + dot(room, high)
         # Relative to the weights' size: at a large C, rounding alone leaves a wide absolute gap.
         miss = max(gap / (_GAP * weight), worst / _RESIDUAL) / size
-        if (
-            not miss > 1
-            or (step >= _MOST_STEPS // 2 and miss < _NEAR_ENOUGH)
-            or step == _MOST_STEPS
-        ):
+        has_stalled = step >= _MOST_STEPS // 2 and miss < _NEAR_ENOUGH
+        if not miss > 1 or has_stalled or step == _MOST_STEPS:
             break
 
         for i in range(2 * n):
             stiffness[i] = low[i] / a[i] + high[i] / room[i]
             da[i] = dlow[i] = dhigh[i] = 0.0
         for i in range(n):
-            extra[i], ones[i] = (
-                stiffness[i] * stiffness[n + i] / (stiffness[i] + stiffness[n + i]),
-                1.0,
-            )
+            extra[i] = stiffness[i] * stiffness[n + i] / (stiffness[i] + stiffness[n + i])
+            ones[i] = 1.0
             for j in range(n):
                 U[i, j] = K[i, j]
-            U[i, i] += 1e-13 * K[i, i] + extra[i]
-        factor(U, n, 1e-15)
+            U[i, i] += _JITTER * K[i, i] + extra[i]
+        factor(U, n, _LEAST_PIVOT)
         substitute(U, n, ones)
         centre = 0.0
         for is_corrector in range(2):
@@ -99,9 +88,8 @@ def _solve(
                 aim_high[i] = (centre + da[i] * dhigh[i]) / room[i] - high[i]
                 pull[i] = aim_low[i] - aim_high[i] - residual[i]
             for i in range(n):
-                dw[i] = right[i] = extra[i] * (
-                    pull[i] / stiffness[i] - pull[n + i] / stiffness[n + i]
-                )
+                right[i] = extra[i] * (pull[i] / stiffness[i] - pull[n + i] / stiffness[n + i])
+                dw[i] = right[i]
             substitute(U, n, dw)
             db = (_sum(dw) + _sum(w)) / _sum(ones)
             for i in range(n):
@@ -120,7 +108,7 @@ def _solve(
                 )
             reach = 1.0
             for i in range(2 * n):
-                reach = 0.995 / pull[i] if reach * pull[i] > 0.995 else reach
+                reach = _TO_THE_EDGE / pull[i] if reach * pull[i] > _TO_THE_EDGE else reach
             if not is_corrector:
                 after = 0.0
                 for i in range(2 * n):

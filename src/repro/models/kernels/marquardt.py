@@ -9,19 +9,12 @@ import numpy as np
 
 from repro.metrics import rmse
 from repro.models.forms import Network
-from repro.models.kernels.network import (
-    SIGMOID,
-    TANH,
-    backward,
-    batch_rmse,
-    forward,
-    signal_rows,
-    weight_count,
-)
+from repro.models.kernels import network as passes
 from repro.models.rows import Rows
 
 _FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 1e-3, 1e-12, 1e10
-_FIRST_RIDGE, _UNJUDGED_STEPS = 1e-4, 10  # the evidence of a net that has learned nothing is for 0
+# A Bayesian ridge waits some steps: the evidence of an untrained network favours weights of 0.
+_FIRST_RIDGE, _UNJUDGED_STEPS = 1e-4, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,43 +29,44 @@ class Training:
 
     @property
     def kind(self) -> int:
-        return {"tanh": TANH, "sigmoid": SIGMOID}[self.activation]
+        return {"tanh": passes.TANH, "sigmoid": passes.SIGMOID}[self.activation]
 
     @cached_property
     def signals(self) -> np.ndarray:
-        return signal_rows(self.rows.X, self.sizes)
+        return passes.signal_rows(self.rows.X, self.sizes)
 
     @property
     def weight_count(self) -> int:
-        return weight_count(self.sizes)
+        return passes.weight_count(self.sizes)
 
     def errors(self, positions: np.ndarray) -> np.ndarray:
         """The training RMSE of each row of weights."""
         errors = np.empty(len(positions))
-        batch_rmse(positions, self.sizes, self.kind, self.signals, self.rows.y, errors)
+        passes.batch_rmse(positions, self.sizes, self.kind, self.signals, self.rows.y, errors)
         return errors
 
     def network(self, weights: np.ndarray) -> Network:
         return Network.from_flat(weights, self.sizes, self.activation)
 
     def refined(self, start: np.ndarray) -> np.ndarray:
+        """Return the last step's weights or, with validation rows, those of the best step."""
         kept, lowest, waited = start, np.inf, 0
         for weights in islice(self._descent(start), self.steps + 1):
             held = self.validation
             error = rmse(self.network(weights).predict(held.X) - held.y) if held else 0.0
-            kept, lowest, waited = (
-                (weights, error, 0) if error <= lowest else (kept, lowest, waited + 1)
-            )
-            if waited > max(self.patience - 1, 0):
+            waited += 1
+            if error <= lowest:
+                kept, lowest, waited = weights, error, 0
+            elif waited >= self.patience:
                 break
         return kept
 
     def jacobian(self, weights: np.ndarray) -> np.ndarray:
         """The derivative of each row's output by each weight, one row a weight."""
         signals = self.signals
-        forward(weights, self.sizes, self.kind, signals)
+        passes.forward(weights, self.sizes, self.kind, signals)
         slopes = np.ones_like(signals)
-        backward(weights, self.sizes, self.kind, signals, slopes)
+        passes.backward(weights, self.sizes, self.kind, signals, slopes)
         ends, ones = np.cumsum(self.sizes)[:-1], np.ones((1, signals.shape[1]))
         pairs = zip(np.split(signals, ends), np.split(slopes, ends)[1:], strict=False)
         blocks = [slope[:, None] * np.vstack([source, ones]) for source, slope in pairs]
@@ -85,7 +79,7 @@ class Training:
         output, identity = self.signals[-1, : len(y)], np.eye(len(weights))
 
         def cost(candidate: np.ndarray) -> float:
-            forward(candidate, self.sizes, self.kind, self.signals)
+            passes.forward(candidate, self.sizes, self.kind, self.signals)
             return float(np.sum((output - y) ** 2) + alpha * candidate @ candidate)
 
         damping = _FIRST_DAMPING
@@ -111,7 +105,7 @@ class Training:
 def evident_ridge(
     alpha: float, curvature: np.ndarray, weights: np.ndarray, errors: np.ndarray
 ) -> float:
-    """MacKay's update: the noise's variance over the weights', by how many the rows determine."""
+    """Return the next ridge term by MacKay's rule: the noise's variance over the weights'."""
     spectrum = np.linalg.eigvalsh(curvature).clip(min=0)
     determined = np.sum(spectrum / (spectrum + alpha))
     noise = errors @ errors / max(len(errors) - determined, 1e-3)

@@ -9,34 +9,26 @@ from typing import Any
 
 import numpy as np
 
-from repro.models.kernels.simd import (
-    LANES,
-    LOG2_E,
-    aligned_zeros,
-    filled,
-    kernel,
-    limited,
-    load,
-    logistic2,
-    loop,
-    store,
-)
+from repro.models.kernels.logistic import LOG2_E, limited, logistic2
+from repro.models.kernels.loops import Array, aligned_zeros, kernel, loop
+from repro.models.kernels.simd import LANES, filled, load, store
 
 TANH, RELU, SIGMOID = range(3)  # the kinds of hidden neuron
 
 
-def signal_rows(X: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+def signal_rows(X: Array, sizes: Array) -> Array:
     signals = aligned_zeros(sizes.sum(), len(X))
     signals[: sizes[0], : len(X)] = X.T
     return signals
 
 
-def weight_count(sizes: np.ndarray) -> int:
+def weight_count(sizes: Array) -> int:
     return int((sizes[:-1] + 1) @ sizes[1:])
 
 
 @loop
-def forward(weights: np.ndarray, sizes: np.ndarray, kind: int, signals: np.ndarray) -> None:
+def forward(weights: Array, sizes: Array, kind: int, signals: Array) -> None:
+    """Fill each neuron's row of `signals`, from the inputs in its first rows."""
     at = first = 0
     for layer in range(1, len(sizes)):
         fan = sizes[layer - 1]
@@ -48,24 +40,22 @@ def forward(weights: np.ndarray, sizes: np.ndarray, kind: int, signals: np.ndarr
                     total = total + weights[at + k] * load(signals[first + k], i)
                 store(row, i, total)
             at += fan + 1
-            if layer < len(sizes) - 1 and kind == RELU:
+            if layer == len(sizes) - 1:  # the output is linear
+                continue
+            if kind == RELU:
                 for i in range(len(row)):
                     row[i] = row[i] if row[i] > 0.0 else 0.0
-            elif layer < len(sizes) - 1 and kind == SIGMOID:
+            elif kind == SIGMOID:
                 for i in range(0, len(row), LANES):
                     store(row, i, logistic2(limited(-LOG2_E * load(row, i))))
-            elif layer < len(sizes) - 1:
+            else:
                 for i in range(0, len(row), LANES):
-                    store(
-                        row, i, 1.0 - 2.0 * logistic2(limited(2.0 * LOG2_E * load(row, i)))
-                    )  # tanh
+                    store(row, i, 1.0 - 2.0 * logistic2(limited(2.0 * LOG2_E * load(row, i))))
         first += fan
 
 
 @loop
-def backward(
-    weights: np.ndarray, sizes: np.ndarray, kind: int, signals: np.ndarray, slopes: np.ndarray
-) -> None:
+def backward(weights: Array, sizes: Array, kind: int, signals: Array, slopes: Array) -> None:
     """Fill `slopes` with the derivatives by each neuron's sum, given them in its last row."""
     end, last = len(weights), len(signals)
     for layer in range(len(sizes) - 1, 1, -1):
@@ -90,12 +80,7 @@ def backward(
 
 @kernel
 def batch_rmse(
-    positions: np.ndarray,
-    sizes: np.ndarray,
-    kind: int,
-    signals: np.ndarray,
-    y: np.ndarray,
-    errors: np.ndarray,
+    positions: Array, sizes: Array, kind: int, signals: Array, y: Array, errors: Array
 ) -> None:
     """The RMSE of the network for each row of `positions`."""
     output = signals[len(signals) - 1]
@@ -109,12 +94,7 @@ def batch_rmse(
 
 @loop
 def mse_gradient(
-    weights: np.ndarray,
-    sizes: np.ndarray,
-    signals: np.ndarray,
-    y: np.ndarray,
-    slopes: np.ndarray,
-    gradient: np.ndarray,
+    weights: Array, sizes: Array, signals: Array, y: Array, slopes: Array, gradient: Array
 ) -> None:
     """The gradient of a ReLU network's mean squared error over the first len(y) columns."""
     kind: Any = np.int64(RELU)  # not a literal, for which Numba would compile a second copy
