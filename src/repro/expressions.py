@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from operator import ge, gt, le, lt
 from typing import Any
 
 import numpy as np
@@ -18,23 +19,16 @@ _TOKEN = re.compile(
     r"""|(?P<sign>\*\*|[<>=!]=|[-+*/^<>(),])|(?P<stray>\S))"""
 )
 _TYPESET = str.maketrans("−–×·÷", "--**/")
-# Each operator's binding strength, and what it does.
-_INFIX: dict[str, tuple[int, Callable[..., Any]]] = {
-    "or": (1, np.logical_or),
-    "and": (2, np.logical_and),
-    "==": (4, np.equal),
-    "!=": (4, np.not_equal),
-    "<": (4, np.less),
-    "<=": (4, np.less_equal),
-    ">": (4, np.greater),
-    ">=": (4, np.greater_equal),
-    "+": (5, np.add),
-    "-": (5, np.subtract),
-    "*": (6, np.multiply),
-    "/": (6, np.divide),
-    "**": (8, np.power),
-    "^": (8, np.power),
+# What each operator does, by its binding strength.
+_BY_STRENGTH: dict[int, dict[str, Callable[..., Any]]] = {
+    1: {"or": np.logical_or},
+    2: {"and": np.logical_and},
+    4: {"==": np.equal, "!=": np.not_equal, "<": lt, "<=": le, ">": gt, ">=": ge},
+    5: {"+": np.add, "-": np.subtract},
+    6: {"*": np.multiply, "/": np.divide},
+    8: {"**": np.power, "^": np.power},
 }
+_INFIX = {sign: (n, does) for n, signs in _BY_STRENGTH.items() for sign, does in signs.items()}
 _PREFIX = {"not": (3, np.logical_not), "-": (7, np.negative), "+": (7, np.positive)}
 _COMPARISON, _POWER = 4, 8  # their binding strengths
 _QUOTED = 40  # characters that an error shows on each side of the fault

@@ -217,11 +217,8 @@ METRICS: dict[str, Metric] = {
 # Other names that papers give to the same formulas.
 METRICS |= {"NE": METRICS["NS"], "PI": METRICS["PFI"], "mean_abs_RE": METRICS["MAPE"]}
 # Metrics that rank models as another metric does.
-_RESTATED = (
-    dict.fromkeys(("MSE", "NS", "NE", "RSR"), "RMSE")
-    | {"CC": "CC2"}
-    | {"MARE": "MAPE", "U95_as_printed": "U95", "centred_RMSD": "VAF"}
-)
+_RESTATED = dict.fromkeys(("MSE", "NS", "NE", "RSR"), "RMSE")
+_RESTATED |= {"CC": "CC2", "MARE": "MAPE", "U95_as_printed": "U95", "centred_RMSD": "VAF"}
 
 
 def unambiguous(name: str, r2: R2Meaning) -> str:

@@ -19,7 +19,7 @@ Y = np.sin(X[:, 0]) + X[:, 1] * X[:, 2] + RNG.normal(0, 0.1, 40)
 @pytest.mark.parametrize("smooth", [False, True])
 def test_the_posteriors_gradient(smooth):
     logs, rest = RNG.normal(-0.5, 0.5, 8), (X, Y, matern._fixed_kernels(X, GROUPS, smooth), smooth)
-    numeric = approx_fprime(logs, lambda own: matern.negative_log_posterior(own, *rest)[0], 1e-7)
+    numeric = approx_fprime(logs, lambda at: matern.negative_log_posterior(at, *rest)[0], 1e-7)
     assert matern.negative_log_posterior(logs, *rest)[1] == pytest.approx(numeric, abs=1e-3)
 
 
@@ -28,7 +28,7 @@ def test_the_process_against_scikit_learns_kernels(smooth, monkeypatch):
     logs, order = RNG.normal(-0.5, 0.5, 8), 1.5 + smooth
     monkeypatch.setattr("scipy.optimize.minimize", lambda *a, **k: type("Found", (), {"x": logs}))
     form, held_out = matern.fit(X, Y, GROUPS, smooth, RNG)
-    joint, own, shared, line, curve = np.exp(logs[:5])
+    joint, row_noise, shared, line, curve = np.exp(logs[:5])
 
     def kernel(A, B):
         curves = np.mean([Matern(2, nu=order)(A[:, [k]], B[:, [k]]) for k in range(3)], axis=0)
@@ -37,7 +37,7 @@ def test_the_process_against_scikit_learns_kernels(smooth, monkeypatch):
         )
 
     def predicted(kept, new):
-        noise = shared * (GROUPS[kept, None] == GROUPS[kept]) + own * np.eye(kept.sum())
+        noise = shared * (GROUPS[kept, None] == GROUPS[kept]) + row_noise * np.eye(kept.sum())
         return kernel(new, X[kept]) @ np.linalg.solve(kernel(X[kept], X[kept]) + noise, Y[kept])
 
     new = RNG.normal(size=(20, 3))

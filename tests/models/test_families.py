@@ -42,12 +42,12 @@ def family(name, **settings):
     return FAMILIES[name].of(SETTINGS.get(name, {}) | settings)
 
 
-def rows(own, X=X[:90], y=Y[:90]):
-    return Rows(X, y, np.arange(len(y)), features=FEATURES if own.names_columns else ())
+def rows(chosen, X=X[:90], y=Y[:90]):
+    return Rows(X, y, np.arange(len(y)), features=FEATURES if chosen.names_columns else ())
 
 
-def fit(own, X=X[:90], y=Y[:90], seed=0):
-    return Fitting(np.random.default_rng(seed)).fit(own, rows(own, X, y))
+def fit(chosen, X=X[:90], y=Y[:90], seed=0):
+    return Fitting(np.random.default_rng(seed)).fit(chosen, rows(chosen, X, y))
 
 
 @pytest.mark.parametrize("name", LEARNERS)
@@ -63,9 +63,9 @@ def test_it_learns_is_plain_data_and_depends_on_its_seed_alone(name):
 
 @pytest.mark.parametrize("name", LEARNERS)
 def test_it_copes_with_few_rows_and_with_constants(name):
-    own = family(name, **FAMILIES[name].smoke)
+    chosen = family(name, **FAMILIES[name].smoke)
     for inputs, y in ((X[:6], Y[:6]), (X[:20] * [1, 1, 0], np.ones(20))):
-        assert np.isfinite(restored(fit(own, inputs, y).to_data()).predict(100 * X)).all()
+        assert np.isfinite(restored(fit(chosen, inputs, y).to_data()).predict(100 * X)).all()
 
 
 def test_only_the_plainest_have_nothing_to_tune():
@@ -74,13 +74,16 @@ def test_only_the_plainest_have_nothing_to_tune():
 
 @pytest.mark.parametrize("name", TUNABLE)
 def test_a_search_of_its_space_is_counted_and_ends_on_the_model_that_it_scored(name):
-    own = family(name, fitness="training", **FAMILIES[name].smoke)
-    for space in (own.default_space(own.smoke), own.ranges if own.searches_weights else None):
+    chosen = family(name, fitness="training", **FAMILIES[name].smoke)
+    for space in (
+        chosen.default_space(chosen.smoke),
+        chosen.ranges if chosen.searches_weights else None,
+    ):
         if space is None:
             continue
         search = make_optimizer("woa", population=3, evaluations=7)
         fitting = Fitting(np.random.default_rng(0), search, space)
-        form = fitting.fit(own, rows(own))
+        form = fitting.fit(chosen, rows(chosen))
         assert fitting.evaluations[-1] == 7 and form.learned.keys() == space.keys()
         assert fitting.history[-1] == pytest.approx(rmse(form.predict(X[:90]) - Y[:90]), abs=1e-6)
 
@@ -89,9 +92,9 @@ def test_a_search_of_its_space_is_counted_and_ends_on_the_model_that_it_scored(n
 def test_it_is_described_and_its_ranges_are_possible(name):
     kind = FAMILIES[name]
     assert all(
-        kind().range_for(key, own.to_data()) == own
-        for key, own in kind.ranges.items()
-        if not isinstance(own, Choice)
+        kind().range_for(key, span.to_data()) == span
+        for key, span in kind.ranges.items()
+        if not isinstance(span, Choice)
     )
     assert kind.of(kind.smoke | kind.fair) and kind.title
     words = kind.reference.split()
@@ -120,9 +123,9 @@ def test_no_other_file_knows_a_familys_name():
 @pytest.mark.parametrize("name", [n for n, kind in FAMILIES.items() if issubclass(kind, Borrowed)])
 @pytest.mark.parametrize("inputs", [X, LEVELS], ids=["distinct", "levels"])
 def test_its_numbers_predict_as_its_library_does(name, inputs):
-    own = family(name)
-    theirs = own.predicted(rows(own, inputs, Y), BETWEEN, np.random.default_rng(0))
-    assert fit(own, inputs, Y).predict(BETWEEN) == pytest.approx(theirs, abs=2e-6)
+    chosen = family(name)
+    theirs = chosen.predicted(rows(chosen, inputs, Y), BETWEEN, np.random.default_rng(0))
+    assert fit(chosen, inputs, Y).predict(BETWEEN) == pytest.approx(theirs, abs=2e-6)
 
 
 @pytest.mark.parametrize(
@@ -137,9 +140,11 @@ def test_a_forest_is_scikit_learns_tree_for_tree(name, forest):
 
 
 def test_a_shared_forest_scores_each_size_as_its_own_forest_does():
-    own = family("rf")
-    splits = rows(own).splits(3, np.random.default_rng(0))
-    shared, apart = (kind.held_out_predictions(own, splits, 1) for kind in (type(own), Family))
+    chosen = family("rf")
+    splits = rows(chosen).splits(3, np.random.default_rng(0))
+    shared, apart = (
+        kind.held_out_predictions(chosen, splits, 1) for kind in (type(chosen), Family)
+    )
     for values in (
         {"trees": 6},
         {"trees": 2},
@@ -148,16 +153,18 @@ def test_a_shared_forest_scores_each_size_as_its_own_forest_does():
         {"trees": 6, "depth": 2},
         {"trees": 6, "features": 0.4},
     ):
-        assert shared(own.with_values(values)) == pytest.approx(apart(own.with_values(values)))
+        assert shared(chosen.with_values(values)) == pytest.approx(
+            apart(chosen.with_values(values))
+        )
 
 
 def test_repeated_settings_are_fitted_once(monkeypatch):
-    own, fits = family("dt"), []
-    usual = type(own).trained
-    monkeypatch.setattr(type(own), "trained", lambda *given: fits.append(1) or usual(*given))
+    chosen, fits = family("dt"), []
+    usual = type(chosen).trained
+    monkeypatch.setattr(type(chosen), "trained", lambda *given: fits.append(1) or usual(*given))
     search = make_optimizer("random", evaluations=50)
-    Fitting(np.random.default_rng(0), search, Space(depth=Integer(1, 3))).fit(own, rows(own))
-    assert len(fits) == 3 * own.folds + 1
+    Fitting(np.random.default_rng(0), search, Space(depth=Integer(1, 3))).fit(chosen, rows(chosen))
+    assert len(fits) == 3 * chosen.folds + 1
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])
@@ -224,15 +231,15 @@ def test_fuzzy_rules_worked_example():
 
 
 def test_the_rules_lines_are_least_squares_and_a_search_improves_the_premises():
-    own = family("anfis", alpha=1e-10, rules=3)
-    form = fit(own)
+    chosen = family("anfis", alpha=1e-10, rules=3)
+    form = fit(chosen)
     units = np.eye(form.lines.size).reshape(-1, *form.lines.shape)
     design = np.array([Fuzzy(form.centres, form.widths, unit).predict(X[:90]) for unit in units]).T
     assert form.predict(X[:90]) == pytest.approx(
         design @ np.linalg.lstsq(design, Y[:90])[0], abs=1e-5
     )
     fitting = Fitting(np.random.default_rng(0), make_optimizer("pso", iterations=10))
-    fitting.fit(own, rows(own))
+    fitting.fit(chosen, rows(chosen))
     assert fitting.history[-1] < 0.8 * rmse(form.predict(X[:90]) - Y[:90])
 
 

@@ -115,7 +115,7 @@ def test_each_guard_keeps_a_large_network_from_learning_noise(guard):
         rows = Rows(X[:60], y[:60] + rng.normal(0, 0.1, 60), np.arange(60))
         return rmse(ANN(hidden=15, alpha=0, **settings).fit(rows, rng).predict(X[60:]) - y[60:])
 
-    free, guarded = (np.median([error(s, **own) for s in range(5)]) for own in ({}, guard))
+    free, guarded = (np.median([error(s, **keys) for s in range(5)]) for keys in ({}, guard))
     assert guarded < min(0.1, free / 2)
 
 
@@ -124,8 +124,8 @@ def test_early_stopping_keeps_the_step_with_the_lowest_validation_error():
     held = Rows(-X, -X[:, 0], Y)
 
     def error(**settings):
-        own = Training(rows, SIZES, "tanh", 0, **settings)
-        return rmse(own.network(own.refined(WEIGHTS)).predict(held.X) - held.y)
+        trainer = Training(rows, SIZES, "tanh", 0, **settings)
+        return rmse(trainer.network(trainer.refined(WEIGHTS)).predict(held.X) - held.y)
 
     by_step = [error(steps=steps) for steps in range(20)]
     assert error(steps=19, validation=held, patience=19) == min(by_step) < by_step[-1]

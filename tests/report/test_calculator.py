@@ -34,8 +34,8 @@ NEW.loc[1, "w/c"], NEW.loc[2, "Age"], NEW.loc[3, "Type"], NEW.loc[4, "Sand"] = 3
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("calculators")
     keys = [*keys_for(mixes(40), folder / "t.csv"), "budget=smoke", "seeds=8", "analyses=[]"]
-    for run, own in RUNS.items():
-        fitted(folder / run, *keys, *own)
+    for run, extra in RUNS.items():
+        fitted(folder / run, *keys, *extra)
     for run, model in CASES:
         path = folder / f"{run}_{model}.xlsx"
         assert (
@@ -45,9 +45,9 @@ def folder(tmp_path_factory):
         sheet = book["Predict"]
         for cell in (cell for cell in sheet[1] if cell.value in NEW):
             for row, value in enumerate(NEW[cell.value], 2):
-                own = sheet.cell(row, cell.column)
-                own.value = None if pd.isna(value) else value
-                own.data_type = "s" if isinstance(value, str) else "n"
+                entry = sheet.cell(row, cell.column)
+                entry.value = None if pd.isna(value) else value
+                entry.data_type = "s" if isinstance(value, str) else "n"
         book.save(path)
     by_libreoffice(folder, "xlsx", *folder.glob("*.xlsx"))
     return folder
@@ -60,7 +60,7 @@ def test_it_gives_the_numbers_of_predict(run, model, folder):
     for name in ("predicted", "lower", "upper"):
         np.testing.assert_allclose(found[name][: len(NEW)], expected[name], rtol=1e-7, atol=1e-7)
     assert found["predicted"][len(NEW) :].isna().all()
-    assert [bool(own) for own in found["in_range"][1:4]] == [False] * 3
+    assert [bool(flag) for flag in found["in_range"][1:4]] == [False] * 3
     assert "w/c is outside" in found["note"][1] and "Type was not tested" in found["note"][3]
     assert found["in_range"][:9].sum() >= expected["in_domain"].sum() > 0
 

@@ -5,8 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from repro.compiled import compiled
-from repro.models.family import Family
-from repro.models.rows import Rows
+from repro.models import Family, Rows
 from repro.optimizers import Array
 from repro.settings import Count, Folds, Positive, setting
 

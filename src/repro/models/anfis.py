@@ -7,10 +7,8 @@ import scipy
 from pydantic import Field
 
 from repro.metrics import rmse
-from repro.models.family import Family, Problem
-from repro.models.forms import LEAST_EXPONENT, Form, squared_distances
-from repro.models.rows import Rows
-from repro.models.space import Integer, Real, Space
+from repro.models import Family, Form, Integer, Problem, Real, Rows, Space
+from repro.models.forms import LEAST_EXPONENT, squared_distances
 from repro.settings import Count, Positive, setting
 from repro.steps import Steps, Term, term, vector
 

@@ -5,10 +5,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from repro.metrics import rmse
-from repro.models.family import Family, Problem
-from repro.models.forms import Network
-from repro.models.rows import Rows
-from repro.models.space import Integer, Real, Space
+from repro.models import Family, Integer, Network, Problem, Real, Rows, Space
 from repro.settings import Count, Layers, NonNegative, Positive, Whole, Width, setting
 
 if TYPE_CHECKING:

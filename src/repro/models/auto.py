@@ -6,14 +6,12 @@ from typing import Any
 import numpy as np
 import scipy
 
-from repro.models import matern
+from repro.models import Family, Form, Network, Rows, matern
 from repro.models.ann import ANN
 from repro.models.et import ExtraTrees
-from repro.models.family import Family
-from repro.models.forms import Form, Network
 from repro.models.lgbm import LightGBM
 from repro.models.library import load_failure
-from repro.models.rows import Rows, folds
+from repro.models.rows import folds
 from repro.models.spare_boosting import BinnedBoosting, RandomBoosting
 from repro.models.warp import Warped
 

@@ -4,10 +4,7 @@ import numpy as np
 
 from repro.errors import InputError
 from repro.expressions import Expression
-from repro.models.family import Family
-from repro.models.forms import Network
-from repro.models.rows import Rows
-from repro.models.space import Space
+from repro.models import Family, Network, Rows, Space
 from repro.settings import setting
 
 

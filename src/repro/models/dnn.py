@@ -4,10 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from repro.models import Choice, Network, Real, Rows, Space
 from repro.models.adam import AdamTrained, glorot
-from repro.models.forms import Network
-from repro.models.rows import Rows
-from repro.models.space import Choice, Real, Space
 from repro.settings import Layers, setting
 
 

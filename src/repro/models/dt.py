@@ -2,9 +2,8 @@
 
 from typing import Any
 
+from repro.models import Integer, Rows, Space
 from repro.models.library import Borrowed
-from repro.models.rows import Rows
-from repro.models.space import Integer, Space
 from repro.models.trees import Forest, nodes_of
 from repro.settings import Count, setting
 

@@ -8,10 +8,7 @@ import scipy
 from pydantic import Field
 
 from repro.metrics import rmse
-from repro.models.family import Family, Problem
-from repro.models.forms import Form, Network
-from repro.models.rows import Rows
-from repro.models.space import Integer, Real, Space
+from repro.models import Family, Form, Integer, Network, Problem, Real, Rows, Space
 from repro.settings import NonNegative, Positive, Width, setting
 
 if TYPE_CHECKING:

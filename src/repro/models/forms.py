@@ -150,10 +150,9 @@ class KernelSum(Form):
     intercept: float
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        centres = self.centres.reshape(-1, X.shape[1]) * self.stretch
+        stretched, centres = X * self.stretch, self.centres.reshape(-1, X.shape[1]) * self.stretch
         return self.intercept + in_blocks(
-            lambda block: np.exp(-squared_distances(block, centres)) @ self.weights,
-            X * self.stretch,
+            lambda block: np.exp(-squared_distances(block, centres)) @ self.weights, stretched
         )
 
     def worked(self, steps: Steps, inputs: list[Term]) -> Term:

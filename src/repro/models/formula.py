@@ -9,10 +9,8 @@ import numpy as np
 
 from repro.errors import InputError
 from repro.expressions import Expression
-from repro.models.family import Family
-from repro.models.forms import Form
-from repro.models.rows import Rows
-from repro.models.space import Choice, Range, Real, Space, range_of
+from repro.models import Choice, Family, Form, Real, Rows, Space
+from repro.models.space import Range, range_of
 from repro.settings import Finite, checked, setting
 from repro.steps import Steps, Term, term
 

@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from repro.models.forms import Form
+from repro.models import Form, Integer, Real, Rows, Space
 from repro.models.library import Borrowed, seed_from
-from repro.models.rows import Rows
-from repro.models.space import Integer, Real, Space
 from repro.models.trees import Forest
 from repro.settings import Count, Folds, Positive, setting
 

@@ -4,9 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from repro.models import Integer, Real, Rows, Space
 from repro.models.library import Borrowed
-from repro.models.rows import Rows
-from repro.models.space import Integer, Real, Space
 from repro.models.trees import Forest, nodes_of
 from repro.settings import Count, Folds, Portion, Positive, Trees, Whole, setting
 

@@ -6,11 +6,9 @@ import numpy as np
 import scipy
 
 from repro.errors import ConvergenceWarning
-from repro.models.family import Family
+from repro.models import Family, Real, Rows, Space
 from repro.models.forms import LEAST_EXPONENT, KernelSum, squared_distances
-from repro.models.likelihood import factor_and_inverse, misfit, slopes_by_length
-from repro.models.rows import Rows
-from repro.models.space import Real, Space
+from repro.models.likelihood import descend, factor_and_inverse, misfit, slopes_by_length
 from repro.settings import Count, Folds, Positive, setting
 
 _SIGNAL, _NOISE, _LENGTH = (1e-3, 1e3), (1e-6, 10.0), (1e-2, 1e3)  # the bounds of the search
@@ -52,18 +50,11 @@ class GP(Family):
         """Return the likeliest signal variance, noise variance and length scales, in one array."""
         variances = [(1, 1), (self.noise,) * 2] if self.noise else [_SIGNAL, _NOISE]
         lengths = (self.length,) * 2 if self.length else _LENGTH
-        tries = [
-            scipy.optimize.minimize(
-                objective,
-                np.log([1.0, self.noise or 0.1, *[start] * X.shape[1]]),
-                args=(X, y),
-                jac=True,
-                method="L-BFGS-B",
-                bounds=np.log([*variances, *[lengths] * X.shape[1]]),
-                options={"maxiter": _MOST_STEPS, "ftol": 1e-6},
-            )
-            for start in ([self.length] if self.length else _STARTING_LENGTHS)
-        ]
+        bounds = np.log([*variances, *[lengths] * X.shape[1]])
+        starts = [self.length] if self.length else _STARTING_LENGTHS
+        guesses = [np.log([1.0, self.noise or 0.1, *[start] * X.shape[1]]) for start in starts]
+        limits = {"maxiter": _MOST_STEPS, "ftol": 1e-6}
+        tries = [descend(objective, guess, (X, y), bounds, limits) for guess in guesses]
         best = min(tries, key=lambda found: found.fun)
         if best.nit >= _MOST_STEPS:
             warnings.warn("The kernel was still improving.", ConvergenceWarning, stacklevel=1)

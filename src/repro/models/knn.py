@@ -6,10 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from repro.models.family import Family
-from repro.models.forms import Form
-from repro.models.rows import Rows
-from repro.models.space import Choice, Integer, Space
+from repro.models import Choice, Family, Form, Integer, Rows, Space
 from repro.settings import Count, setting
 
 

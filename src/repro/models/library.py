@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from repro.models.family import Family
-from repro.models.forms import Form
-from repro.models.rows import Rows
+from repro.models import Family, Form, Rows
 
 
 class Borrowed(Family):

@@ -1,5 +1,7 @@
 """The likelihood of a Gaussian process, for any kernel (Rasmussen and Williams 2006, 5.4.1)."""
 
+from typing import Any
+
 import numpy as np
 import scipy
 
@@ -32,3 +34,10 @@ def slopes_by_length(pull: np.ndarray, stretched: np.ndarray) -> np.ndarray:
     kernel's slope over the distance. scikit-learn builds an n x n x inputs array for this.
     """
     return pull.sum(axis=1) @ stretched**2 - np.sum(stretched * (pull @ stretched), axis=0)
+
+
+def descend(objective: Any, guess: Any, data: tuple, bounds: Any, limits: dict[str, Any]) -> Any:
+    """Minimise `objective(logs, *data)`, which also returns its gradient. The result is SciPy's."""
+    return scipy.optimize.minimize(
+        objective, guess, data, method="L-BFGS-B", jac=True, bounds=bounds, options=limits
+    )

@@ -5,10 +5,9 @@ from typing import Literal
 
 import numpy as np
 
+from repro.models import Form, Integer, Real, Rows, Space
 from repro.models.adam import AdamTrained, glorot
-from repro.models.forms import ACTIVATIONS, Form
-from repro.models.rows import Rows
-from repro.models.space import Integer, Real, Space
+from repro.models.forms import ACTIVATIONS
 from repro.settings import Width, setting
 from repro.steps import Steps, Term, term
 
@@ -57,10 +56,8 @@ class Recurrent(Form):
             if steps:
                 sums += self.recurrent @ steps[-1][-1]
             sums = sums.reshape(4, -1, len(X))
-            gates, candidate = (
-                1 / (1 + np.exp(np.minimum(-sums[:3], _MOST_EXPONENT))),
-                squash(sums[3]),
-            )
+            gates = 1 / (1 + np.exp(np.minimum(-sums[:3], _MOST_EXPONENT)))
+            candidate = squash(sums[3])
             cell = gates[0] * candidate
             if steps:
                 cell += gates[1] * steps[-1][3]

@@ -7,8 +7,9 @@ a group's rows share, and each row's own noise. Inputs and target come standardi
 import numpy as np
 import scipy
 
-from repro.models.forms import LEAST_EXPONENT, Form, in_blocks
-from repro.models.likelihood import factor_and_inverse, misfit, slopes_by_length
+from repro.models import Form
+from repro.models.forms import LEAST_EXPONENT, in_blocks
+from repro.models.likelihood import descend, factor_and_inverse, misfit, slopes_by_length
 
 _TUNING_ROWS = 700  # the kernel is learned on at most this many random rows
 _CURVE_LENGTH = 2.0  # the length scale of each input's curve, in standard deviations
@@ -17,6 +18,8 @@ _PRIOR_SD = 1.5  # of a length's logarithm: weak, but it keeps few rows from a w
 # The logs of five variances: interactions, own noise, shared noise, the line and the curves.
 _START = (0.0, -3.0, -3.5, -1.0, -1.0)
 _BOUNDS = ((-5, 5), (-12, 1), (-12, 1), (-8, 3), (-8, 4))
+_LENGTH_BOUNDS = (-3, 7)  # of a length's logarithm
+_LIMITS = {"maxiter": 40, "maxfun": 50, "ftol": 1e-4}  # of the search for the kernel
 _ALL, _ROWS_AT_ONCE = slice(None), 64
 
 
@@ -120,15 +123,10 @@ def fit(
 ) -> tuple[MaternSum, np.ndarray]:
     """Return the model, and what it would predict for each group without that group's rows."""
     sample = rng.permutation(len(y))[:_TUNING_ROWS]
-    logs = scipy.optimize.minimize(
-        negative_log_posterior,
-        [*_START, *[_usual_length(X)] * X.shape[1]],
-        args=(X[sample], y[sample], _fixed_kernels(X[sample], groups[sample], smooth), smooth),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=[*_BOUNDS, *[(-3, 7)] * X.shape[1]],
-        options={"maxiter": 40, "maxfun": 50, "ftol": 1e-4},
-    ).x
+    tuning = (X[sample], y[sample], _fixed_kernels(X[sample], groups[sample], smooth), smooth)
+    guess = [*_START, *[_usual_length(X)] * X.shape[1]]
+    bounds = [*_BOUNDS, *[_LENGTH_BOUNDS] * X.shape[1]]
+    logs = descend(negative_log_posterior, guess, tuning, bounds, _LIMITS).x
     covariance = np.empty((len(y), len(y)))
     for start in range(0, len(y), _ROWS_AT_ONCE):  # its parts would take ten times the memory
         rows = slice(start, start + _ROWS_AT_ONCE)

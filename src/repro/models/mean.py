@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from repro.models.family import Family
-from repro.models.forms import Network
-from repro.models.rows import Rows
+from repro.models import Family, Network, Rows
 
 
 class Mean(Family):

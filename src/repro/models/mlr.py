@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from repro.models.family import Family
-from repro.models.forms import Network
-from repro.models.rows import Rows
+from repro.models import Family, Network, Rows
 
 _COLLINEAR = 1e-10  # a direction weaker than this share of the strongest is left out
 

@@ -4,10 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from repro.models.forms import Network
+from repro.models import Network, Real, Rows, Space
 from repro.models.library import Borrowed
-from repro.models.rows import Rows
-from repro.models.space import Real, Space
 from repro.settings import Finite, NonNegative, setting
 
 

@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from repro.models.family import Family
+from repro.models import Family, Rows
 from repro.models.gb import Boosting
 from repro.models.library import seed_from
-from repro.models.rows import Rows
 from repro.models.trees import Forest, nodes_of
 
 

@@ -9,17 +9,8 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from repro.models.family import Family
-from repro.models.forms import (
-    LEAST_EXPONENT,
-    Form,
-    KernelSum,
-    Network,
-    in_blocks,
-    squared_distances,
-)
-from repro.models.rows import Rows
-from repro.models.space import Real, Space
+from repro.models import Family, Form, Network, Real, Rows, Space
+from repro.models.forms import LEAST_EXPONENT, KernelSum, in_blocks, squared_distances
 from repro.settings import Count, Finite, NonNegative, Positive, PositiveRange, setting
 from repro.steps import Steps, Term, term
 

@@ -7,11 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from repro.compiled import compiled
-from repro.models.family import Family
-from repro.models.forms import Form, in_blocks
+from repro.models import Family, Form, Integer, Real, Rows, Space
+from repro.models.forms import in_blocks
 from repro.models.library import seed_from
-from repro.models.rows import Rows
-from repro.models.space import Integer, Real, Space
 from repro.settings import Count, Folds, Portion, Trees, setting
 
 # By node: the column that it tests, its threshold or a leaf's value, and its children. A leaf has

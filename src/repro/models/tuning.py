@@ -9,10 +9,8 @@ from typing import Any
 import numpy as np
 
 from repro.metrics import rmse
-from repro.models.family import Family, Fitness, Problem
-from repro.models.forms import Form
-from repro.models.rows import Rows
-from repro.models.space import Space
+from repro.models import Family, Form, Problem, Rows, Space
+from repro.models.family import Fitness
 from repro.optimizers import Optimizer
 from repro.optimizers.base import finished_run
 
@@ -52,9 +50,8 @@ class Fitting:
 
     def _choose(self, family: Family, rows: Rows) -> Form:
         """Fit the family's candidate with the lowest validation error, if it has candidates."""
-        candidates = [
-            values for values in family.candidates() if self.space.keys().isdisjoint(values)
-        ]
+        searched = self.space.keys()
+        candidates = [values for values in family.candidates() if searched.isdisjoint(values)]
         if not candidates:
             return self._fit(family, rows)
         splits = rows.splits(family.folds, self.rng)

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from repro.models.forms import Form, Network
-from repro.models.rows import Rows
+from repro.models import Form, Network, Rows
 
 _ROUNDING = 1e-9  # a value under this share of its column's range counts as 0
 # A result near 0 would outweigh all others in a logarithm. So if one is under the first share of

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from repro.models import Integer, Real, Rows, Space
 from repro.models.library import Borrowed
-from repro.models.rows import Rows
-from repro.models.space import Integer, Real, Space
 from repro.models.trees import Forest, Tree
 from repro.settings import Count, Folds, NonNegative, Portion, Positive, Trees, setting
 

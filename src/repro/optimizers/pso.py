@@ -44,10 +44,8 @@ class ParticleSwarm(Optimizer):
                 _fly(moving, velocities[group], personal_best[group], run.best, draws[group], rules)
                 fitness[group] = yield moving
             improved = fitness < personal_fitness
-            personal_best[improved], personal_fitness[improved] = (
-                particles[improved],
-                fitness[improved],
-            )
+            personal_best[improved] = particles[improved]
+            personal_fitness[improved] = fitness[improved]
 
 
 @compiled()

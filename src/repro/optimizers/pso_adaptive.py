@@ -44,10 +44,8 @@ class AdaptiveSwarm(Optimizer):
             previous_best = run.best_fitness
             fitness = yield particles
             improved = fitness < personal_fitness
-            personal_best[improved], personal_fitness[improved] = (
-                particles[improved],
-                fitness[improved],
-            )
+            personal_best[improved] = particles[improved]
+            personal_fitness[improved] = fitness[improved]
 
             # 2. Without progress, widen the neighbourhood and in time lower the inertia.
             if run.best_fitness < previous_best:
