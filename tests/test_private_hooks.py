@@ -30,7 +30,7 @@ fits = [FAMILIES[name](**FAMILIES[name].smoke).fit(rows, rng) for name in ("elm"
 print(json.dumps([loops.loop is loops.kernel, [form.predict(X).tolist() for form in fits]]))
 """
 BROKEN_CACHES = {
-    "moved": "import numba.core.caching as caching; del caching.FunctionCache",
+    "moved": "import numba.core.ccallback; del numba.core.caching.FunctionCache",
     "without its files": "import numba.core.caching as c; c.Cache.__init__ = lambda *_: None",
     "with other methods": "import numba.core.caching as c; del c.IndexDataCacheFile.load",
 }

@@ -105,14 +105,14 @@ def test_it_is_described_and_its_ranges_are_possible(name):
 
 def test_no_other_file_knows_a_familys_name():
     plain_words = {"mean", "column"}  # a statistic, and a kind of split
+    made_of_others = ("estimators", "auto", "spare_boosting")  # the hybrids, and AUTO's two files
     for path in (ROOT / "src").rglob("*.py"):
         tree = ast.parse(path.read_text("utf-8"))
         texts = {n.value for n in ast.walk(tree) if isinstance(n, ast.Constant)}
         modules = {n.module for n in ast.walk(tree) if isinstance(n, ast.ImportFrom)}
         for name in FAMILIES.keys() - {path.stem}:
             assert not texts & {name, name.upper()} - plain_words, (path, name)
-            # HybridELM and its like are public names for three of them.
-            assert f"repro.models.{name}" not in modules or path.stem in ("estimators", "auto"), (
+            assert f"repro.models.{name}" not in modules or path.stem in made_of_others, (
                 path,
                 name,
             )

@@ -77,6 +77,6 @@ def test_results_match_another_library_on_shifted_functions(name, function):
         for seed in range(8 if name == "cmaes" else 20)
     ]
     ours, theirs = (
-        np.maximum(own, 1e-9) for own in (ours, PEERS.get_group((name, function))["best"])
+        np.maximum(best, 1e-9) for best in (ours, PEERS.get_group((name, function))["best"])
     )
     assert max(*ours, *theirs) == 1e-9 or mannwhitneyu(ours, theirs).pvalue >= 1e-3
