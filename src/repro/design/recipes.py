@@ -10,11 +10,14 @@ import pandas as pd
 
 from repro.data.describe import resolution
 from repro.design.relations import Relation, relations
+from repro.prediction.balance import tight_blends
 from repro.prediction.ties import Tie
 
+# An input with few values is tried only at those values. A longer table allows it more of them.
 _FEW_LEVELS, _MOST_LEVELS, _ROWS_A_LEVEL = 8, 16, 12
 _USUAL = 0.95  # the share of tested mixes that a proposal is no odder than
-_TIGHT = 0.2  # the variance of a blend of standardised inputs that the mixes nearly keep fixed
+_MOSTLY_FREE = 0.5  # a blend is watched if this much of its length lies in the free amounts
+_PASSES = 6  # over the relations, since one may rest on another
 
 
 @dataclass(frozen=True)
@@ -30,15 +33,15 @@ class Amount:
     @classmethod
     def of(cls, column: pd.Series, step: float | None) -> "Amount":
         values = np.unique(column.dropna())
-        few = max(
-            min(_FEW_LEVELS, len(column) // 3), min(_MOST_LEVELS, len(column) // _ROWS_A_LEVEL)
-        )
+        rows = len(column)
+        few = max(min(_FEW_LEVELS, rows // 3), min(_MOST_LEVELS, rows // _ROWS_A_LEVEL))
         usual = max(10 ** np.floor(np.log10(np.ptp(values) / 100 or 1)), resolution(values))
         least = values[1] if len(values) > 1 and values[0] == 0 else 0
         levels = values if len(values) <= few and not step else None
         return cls(values[0], values[-1], step or usual, least, levels)
 
     def weighed(self, values: np.ndarray) -> np.ndarray:
+        """The nearest values that can be weighed out: a level, or a whole number of steps."""
         if self.levels is not None:
             return self.levels[np.abs(values[:, None] - self.levels).argmin(axis=1)]
         first = np.ceil((self.least or self.low) / self.step - 1e-9)
@@ -49,6 +52,11 @@ class Amount:
 
 @dataclass(frozen=True, eq=False)
 class Recipes:
+    """The rules that new mixes follow, learned from the `tested` mixes.
+
+    `fixed` holds the inputs that the goal sets, and `steps` the weighing steps that it gives.
+    """
+
     tested: pd.DataFrame
     fixed: Mapping[str, Any]
     steps: Mapping[str, float]
@@ -63,13 +71,15 @@ class Recipes:
     def relations(self) -> list[Relation]:
         numbers = self.tested[list(self.amounts)]
         places = {name: resolution(column.dropna().to_numpy()) for name, column in numbers.items()}
-        stepped = [name for name, own in self.amounts.items() if own.levels is not None]
+        stepped = [name for name, amount in self.amounts.items() if amount.levels is not None]
         return relations(numbers, places, stepped, self.fixed)
 
     @cached_property
     def _independent(self) -> list[str]:
-        follow = {own.name for own in self.relations}
-        return [n for n, own in self.amounts.items() if n not in follow and own.high > own.low]
+        """The amounts that vary, and follow from no others."""
+        following = {relation.name for relation in self.relations}
+        varying = [name for name, amount in self.amounts.items() if amount.high > amount.low]
+        return [name for name in varying if name not in following]
 
     @cached_property
     def free(self) -> list[str]:
@@ -89,42 +99,50 @@ class Recipes:
         columns |= {name: np.full(len(starts), value) for name, value in self.fixed.items()}
         for name, move in zip(self.free, moves.T, strict=True):
             values = columns[name] + move
-            for tie in (
-                own for own in self.ties if own.name == name and isinstance(own.level, str)
-            ):
-                is_tied = columns[tie.given] == tie.level
-                values = np.where(is_tied, np.clip(values, tie.low, tie.high), values)
+            for tie in self.ties:
+                if tie.name == name and isinstance(tie.level, str):
+                    is_tied = columns[tie.given] == tie.level
+                    values = np.where(is_tied, np.clip(values, tie.low, tie.high), values)
             columns[name] = self.amounts[name].weighed(values)
-        firsts = {own.name: own for own in reversed(self.relations) if own.name not in self.fixed}
-        following = list(reversed(firsts.values()))
-        for own in following * (1 if len(following) < 2 else 6):  # one may rest on another
-            columns[own.name] = self._following(own).weighed(own(columns))
+        # Of several relations for one amount, the first decides.
+        deciding = {r.name: r for r in reversed(self.relations) if r.name not in self.fixed}
+        for _ in range(_PASSES if len(deciding) > 1 else 1):
+            for name, relation in reversed(deciding.items()):
+                columns[name] = self._following(relation).weighed(relation(columns))
         return pd.DataFrame(columns)
 
     def _following(self, relation: Relation) -> Amount:
-        """A remainder is weighed as finely as its parts, so that the total comes out exactly."""
-        own = self.amounts[relation.name]
+        """How the amount that a relation gives is weighed.
+
+        A remainder is weighed as finely as its parts, so that the total comes out exactly.
+        """
+        amount = self.amounts[relation.name]
         if relation.over or relation.name in self.steps:
-            return own
+            return amount
         if relation.times:
             written = resolution(self.tested[relation.name].dropna().to_numpy())
-            return replace(own, step=min(own.step, max(written, own.step / 10)), levels=None)
-        finest = min(own.step, *(self._last_place(name) for name in relation.terms))
-        return replace(own, step=finest)
+            return replace(
+                amount, step=min(amount.step, max(written, amount.step / 10)), levels=None
+            )
+        finest = min(amount.step, *(self._last_place(name) for name in relation.terms))
+        return replace(amount, step=finest)
 
     def _last_place(self, name: str) -> float:
-        own = self.amounts[name]
+        """The unit of the last digit that an amount can have."""
+        amount = self.amounts[name]
         if name in self.fixed:
             return resolution(np.array([self.fixed[name]]))
-        return resolution(np.array([own.step]) if own.levels is None else own.levels)
+        return resolution(np.array([amount.step]) if amount.levels is None else amount.levels)
 
     def strain(self, mixes: pd.DataFrame) -> np.ndarray:
-        """0 for a mix that keeps what the tested ones share, and the more the less it does."""
+        """How far each mix breaks the relations or is unusual: 0 if it is like the tested mixes."""
         strain = np.zeros(len(mixes))
-        for own in self.relations:
-            amount = self._following(own)
-            allowed = max(own.tolerance, amount.step / 2 * (amount.levels is None)) * (1 + 1e-6)
-            miss = np.abs(own(mixes) - mixes[own.name].to_numpy()) - allowed - 1e-9 * amount.high
+        for relation in self.relations:
+            amount = self._following(relation)
+            rounding = amount.step / 2 if amount.levels is None else 0
+            allowed = max(relation.tolerance, rounding) * (1 + 1e-6)
+            miss = np.abs(relation(mixes) - mixes[relation.name].to_numpy())
+            miss = miss - allowed - 1e-9 * amount.high
             strain += np.maximum(miss, 0) / (amount.high - amount.low)
         if self.free:
             low, high = self._usual_oddness
@@ -150,14 +168,14 @@ class Recipes:
         fixed = ~np.isin(self._independent, self.free)
         precision = np.linalg.inv(self._covariance)
         precision[np.ix_(fixed, fixed)] -= np.linalg.inv(self._covariance[np.ix_(fixed, fixed)])
-        variances, axes = np.linalg.eigh(self._covariance)
-        tight = (variances < _TIGHT) & (np.linalg.norm(axes[~fixed], axis=0) > 0.5)
-        return precision, axes[:, tight] / np.sqrt(variances[tight])
+        variances, axes = tight_blends(self._covariance)
+        watched = np.linalg.norm(axes[~fixed], axis=0) > _MOSTLY_FREE
+        return precision, axes[:, watched] / np.sqrt(variances[watched])
 
     def _oddness(self, mixes: pd.DataFrame) -> np.ndarray:
-        """Mahalanobis's distance, and then each nearly fixed blend, such as a mix's volume.
+        """For each mix, Mahalanobis's distance and then each nearly fixed blend, such as volume.
 
-        With the distance alone, a search would spend all of it on leaving material out.
+        With the distance alone, a search would spend the whole distance on leaving material out.
         """
         precision, tight = self._oddness_axes
         z = (mixes[self._independent].to_numpy(float) - self._centre) / self._spread
@@ -169,6 +187,7 @@ class Recipes:
 
     @cached_property
     def _usual_oddness(self) -> tuple[np.ndarray, np.ndarray]:
+        """The least and the most of each column of `_oddness` among the usual tested mixes."""
         oddness, tail = self._oddness(self._known), (1 - _USUAL) / 2
         low, high = np.quantile(oddness[:, 1:], [tail, 1 - tail], axis=0)
         return np.append(0, low) - 1e-6, np.append(np.quantile(oddness[:, 0], _USUAL), high) + 1e-6

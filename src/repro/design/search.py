@@ -10,13 +10,18 @@ from repro.optimizers import minimize
 
 _CLOUD, _AGENTS, _ITERATIONS = 3000, 40, 35
 _REACHES = (1.5, 0.6, 0.25)  # of a search and of those after it, in SDs of the tested mixes
-_STARTS, _WEIGHTS = 3, (1, 0, 0.5, 0.8)
+_STARTS = 3  # for one objective
+_WEIGHTS = (1, 0, 0.5, 0.8)  # for two objectives: the first one's share, in each search
 DISTINCT = 0.15  # the least distance between two mixes that count as two, on inputs scaled to 1
 
 
 @dataclass(eq=False)
 class Search:
-    """It remembers every mix that it tried, with a `strain`, a `shortfall` and its `objectives`."""
+    """A search for mixes that remembers every mix that it tried, with that mix's scores.
+
+    The scores are the strain (how far the mix is from possible), the shortfall (how far it is from
+    the goal), and then the objectives.
+    """
 
     brief: Brief
     rng: np.random.Generator
@@ -27,9 +32,8 @@ class Search:
         self._measure(self.brief.made(tested[:_CLOUD], np.zeros((1, len(recipes.free)))))
         moves = self.rng.normal(0, 0.4, (_CLOUD, len(recipes.free)))
         starts = tested.iloc[self.rng.integers(len(tested), size=_CLOUD)]
-        self._measure(
-            self.brief.made(starts, moves @ recipes.directions if recipes.free else moves)
-        )
+        moves = moves @ recipes.directions if recipes.free else moves
+        self._measure(self.brief.made(starts, moves))
         if not recipes.free:
             return self.tried()
         costs = self.brief.objectives(tested)
@@ -46,9 +50,9 @@ class Search:
 
     def tried(self) -> tuple[pd.DataFrame, np.ndarray]:
         """The mixes, and for each its strain, its shortfall and then its objectives."""
-        mixes = pd.concat([own for own, _ in self._tried], ignore_index=True)
+        mixes = pd.concat([batch for batch, _ in self._tried], ignore_index=True)
         is_new = ~mixes.duplicated().to_numpy()
-        scores = np.concatenate([own for _, own in self._tried])
+        scores = np.concatenate([batch for _, batch in self._tried])
         return mixes[is_new].reset_index(drop=True), scores[is_new]
 
     def _measure(self, mixes: pd.DataFrame) -> np.ndarray:
@@ -56,8 +60,9 @@ class Search:
         judged = [demand.judged(mixes) for demand in brief.demands]
         costs = brief.objectives(mixes).to_numpy()
         strain = brief.recipes.strain(mixes) + 10 * brief.broken_limits(mixes).sum(axis=0)
-        strain += sum(own["strain"] for own in judged) + ~np.isfinite(costs).all(axis=1)
-        shortfall = sum(own["shortfall"] for own in judged)
+        lacks_cost = np.where(np.isfinite(costs).all(axis=1), 0, 1)
+        strain += sum(verdict["strain"] for verdict in judged) + lacks_cost
+        shortfall = sum(verdict["shortfall"] for verdict in judged)
         scores = np.column_stack([strain, shortfall, np.nan_to_num(costs)])
         self._tried.append((mixes, scores))
         return scores
@@ -68,23 +73,21 @@ class Search:
         return mixes.iloc[distinct(self.brief, mixes, order, count, 2 * DISTINCT)]
 
     def _improve(self, start: pd.DataFrame, weights: np.ndarray) -> None:
+        """Search around one mix by differential evolution, in ever smaller boxes."""
         recipes = self.brief.recipes
+
+        def moved(positions: np.ndarray) -> pd.DataFrame:
+            copies = start.iloc[np.zeros(len(positions), int)]
+            return self.brief.made(copies, positions @ recipes.directions)
+
+        def fitness(positions: np.ndarray) -> np.ndarray:
+            return _fitness(self._measure(moved(positions)), weights)
+
         for reach in _REACHES:
-
-            def made(positions: np.ndarray, start: pd.DataFrame = start) -> pd.DataFrame:
-                copies = start.iloc[np.zeros(len(positions), int)]
-                return self.brief.made(copies, positions @ recipes.directions)
-
-            found = minimize(
-                lambda positions: _fitness(self._measure(made(positions)), weights),
-                [(-reach, reach)] * len(recipes.free),
-                "de",
-                _AGENTS,
-                _ITERATIONS,
-                seed=self.rng,
-            )
+            box = [(-reach, reach)] * len(recipes.free)
+            found = minimize(fitness, box, "de", _AGENTS, _ITERATIONS, seed=self.rng)
             if found.fun <= _fitness(self._measure(start), weights)[0]:
-                start = made(found.x[None])
+                start = moved(found.x[None])
 
 
 def _fitness(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -96,7 +99,7 @@ def _fitness(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
 def distinct(
     brief: Brief, mixes: pd.DataFrame, order: np.ndarray, count: int, apart: float = DISTINCT
 ) -> list[int]:
-    """The first in `order`, and each next one that is unlike those before it."""
+    """Up to `count` row numbers from `order`, skipping any mix that is like one already taken."""
     points, chosen = brief.main.domain.scaler.transform(mixes), list[int]()
     while len(order) and len(chosen) < count:
         chosen.append(int(order[0]))
