@@ -1,5 +1,6 @@
 """Marks on one pair of axes. They take plain numbers and know nothing of studies."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,12 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from repro.data.names import without_controls
 from repro.report.exhibits import Style
 from repro.report.figures.names import shortened
-from repro.report.figures.styles import FAINT, INK, PLAIN
+from repro.report.figures.styles import FAINT, INK, PAGE_HEIGHT, PLAIN
 from repro.report.numbers import number
 
 _MANY_POINTS = 2000  # beyond this, points are stored as pixels even in a PDF
+MOST_CATEGORIES = 8
+_WIDE_RANGE = 50  # values that differ by more than this factor get a logarithmic axis
+_AXIS_HEIGHT, _LINE_HEIGHT, _NARROWEST_PLOT = 0.8, 0.13, 2.5  # inches
 BANDS = {0.1: Style("#777777", "", "--"), 0.2: Style("#777777", "", ":")}
 
 
@@ -28,14 +33,13 @@ class Curve:
 def curves(
     ax: Any,
     lines: list[Curve],
-    log_x: bool = False,
     log_y: bool = False,
     zero: bool = False,
     whole_x: bool = False,
     reaching: tuple[float, ...] = (),
     x_until: float | None = None,
 ) -> None:
-    """The y axis takes in `reaching`, so that panels side by side can share a scale."""
+    """Lines with their bands. The y axis includes `reaching`, so that panels can share a scale."""
     ax.update_datalim([(lines[0].x[0], y) for y in reaching])
     for line in lines:
         marker = line.style.marker if line.is_data else None
@@ -48,58 +52,66 @@ def curves(
         ax.locator_params(axis="x", integer=True)
     if zero:
         ax.axhline(0, color=INK, lw=0.6, zorder=1)
-    if log_x:
-        log_axis(ax, "x")
     if log_y:
         log_axis(ax, "y")
 
 
 def log_axis(ax: Any, which: str) -> None:
-    """Plain numbers at the ticks: the usual powers of ten need maths text, which is turned off."""
+    """A logarithmic axis with plain numbers, since powers of ten need maths text, which is off."""
     from matplotlib import ticker
 
     ax.set(**{f"{which}scale": "log"})
     axis = getattr(ax, f"{which}axis")
     decades = np.ptp(np.log10(axis.get_view_interval()))
     dense = (which == "y" and decades < 2.5) or decades < 1.5
-    axis.set_major_locator(
-        ticker.LogLocator(subs=(1, 2, 5) if dense else (1,), numticks=12 if dense else 6)
-    )
+    multiples, most_ticks = ((1, 2, 5), 12) if dense else ((1,), 6)
+    axis.set_major_locator(ticker.LogLocator(subs=multiples, numticks=most_ticks))
     axis.set_major_formatter(ticker.FormatStrFormatter("%g"))
     axis.set_minor_formatter(ticker.NullFormatter())
 
 
 def rows_height(count: int) -> float:
     """Inches for a sideways chart with this many rows."""
-    return 0.8 + 0.19 * count
+    return _AXIS_HEIGHT + 0.19 * count
 
 
 def rows_of(ax: Any, labels: Sequence[Any]) -> None:
     """Name the rows of a sideways chart, first at the top."""
-    ax.set_yticks(
-        range(len(labels)),
-        shortened(labels, int(6 * ax.figure.get_figwidth() / ax.get_gridspec().ncols) + 8),
-    )
+    ax.set_yticks(range(len(labels)), _row_labels(ax, labels))
     ax.set_ylim(len(labels) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
     ax.grid(axis="x", color="#E8E8E8", lw=0.5)
 
 
-def bars(
-    ax: Any,
-    values: pd.Series,
-    styles: list[Style] | None = None,
-    errors: Any = None,
-) -> None:
+def _row_labels(ax: Any, labels: Sequence[Any]) -> list[str]:
+    """The labels in full, on several lines if need be. They are cut only if there is no room.
+
+    A figure with one row of panels grows for its labels, up to the height of a page.
+    """
+    figure, (rows, columns) = ax.figure, ax.get_gridspec().get_geometry()
+    inches = figure.get_figwidth() / columns
+    letters = int(max(6 * inches + 8, 15 * (inches - _NARROWEST_PLOT)))
+    wrapper = textwrap.TextWrapper(letters, break_on_hyphens=False)
+    wrapped = [wrapper.wrap(without_controls(str(label))) for label in labels]
+    lines = max(map(len, wrapped), default=1)
+    height = rows * (_AXIS_HEIGHT + len(labels) * lines * _LINE_HEIGHT)
+    room = PAGE_HEIGHT if rows == 1 else figure.get_figheight()
+    if lines == 1 or height > room:
+        return shortened(labels, letters)
+    figure.set_figheight(max(height, figure.get_figheight()))
+    return ["\n".join(label) for label in wrapped]
+
+
+def bars(ax: Any, values: pd.Series, styles: list[Style] | None = None, errors: Any = None) -> None:
     colours = [style.colour for style in styles] if styles else PLAIN.colour
     whiskers = {"lw": 0.7, "ecolor": "#666666", "capsize": 1.5, "capthick": 0.7}
-    drawn = ax.barh(
-        range(len(values)), values.fillna(0), 0.7, color=colours, xerr=errors, error_kw=whiskers
-    )
+    places, lengths = range(len(values)), values.fillna(0)
+    drawn = ax.barh(places, lengths, 0.7, color=colours, xerr=errors, error_kw=whiskers)
     ax.bar_label(drawn, [number(value, 3) for value in values], padding=2, fontsize="small")
     rows_of(ax, list(values.index))
     low, high = ax.get_xlim()
-    ax.set_xlim(low - 0.3 * (high - low) * bool((values < 0).any()), high + 0.3 * (high - low))
+    label_room = 0.3 * (high - low)
+    ax.set_xlim(low - label_room if (values < 0).any() else low, high + label_room)
 
 
 def intervals(
@@ -120,20 +132,15 @@ def intervals(
 
 def _log_if_wide(ax: Any, values: np.ndarray) -> None:
     values = values[np.isfinite(values)]
-    if len(values) and 0 < 50 * values.min() < values.max():
+    if len(values) and 0 < _WIDE_RANGE * values.min() < values.max():
         log_axis(ax, "x")
 
 
 def boxes(ax: Any, samples: dict[str, np.ndarray], styles: list[Style] | None = None) -> None:
-    drawn = ax.boxplot(
-        [values[np.isfinite(values)] for values in samples.values()],
-        positions=range(len(samples)),
-        widths=0.6,
-        orientation="horizontal",
-        patch_artist=True,
-        medianprops={"color": INK},
-        flierprops={"markersize": 2.5, "markeredgewidth": 0.5},
-    )
+    finite = [values[np.isfinite(values)] for values in samples.values()]
+    layout = {"positions": range(len(samples)), "widths": 0.6, "orientation": "horizontal"}
+    median, outliers = {"color": INK}, {"markersize": 2.5, "markeredgewidth": 0.5}
+    drawn = ax.boxplot(finite, patch_artist=True, medianprops=median, flierprops=outliers, **layout)
     for box, style in zip(drawn["boxes"], styles or [PLAIN] * len(samples), strict=True):
         box.set(facecolor=(style.colour, 0.55), linewidth=0.7)
     rows_of(ax, list(samples))
@@ -148,17 +155,17 @@ def histogram(
     note: str = "",
     shown: tuple[float, float] | None = None,
 ) -> None:
+    """A histogram, perhaps with a normal curve. The x axis includes both ends of `shown`."""
     values = values[np.isfinite(values)]
     if not len(values):
         return corner_note(ax, "undefined")
     bins = int(np.clip(np.sqrt(len(values)), 6, 24))
-    ends = (
-        None if np.ptp(values) > 1e-9 * np.abs(values).max() else (values[0] - 0.5, values[0] + 0.5)
-    )
+    varies = np.ptp(values) > 1e-9 * np.abs(values).max()
+    ends = None if varies else (values[0] - 0.5, values[0] + 0.5)
     counts, edges = np.histogram(values, bins, ends)
     ax.stairs(counts, edges, fill=True, color=style.colour, alpha=0.85)
     ax.vlines(edges[1:-1], 0, np.minimum(counts[1:], counts[:-1]), color="white", lw=0.5)
-    if normal and ends is None:
+    if normal and varies:
         x, sd = np.linspace(edges[0], edges[-1], 100), values.std(ddof=1)
         density = np.exp(-(((x - values.mean()) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
         ax.plot(x, density * len(values) * (edges[1] - edges[0]), color=INK, lw=1)
@@ -194,7 +201,8 @@ def dots(
 ) -> None:
     """An effect against a number, or against a category."""
     if x.dtype.kind != "f":
-        return boxes(ax, {level: y[x == level] for level in pd.Series(x).value_counts().index[:8]})
+        commonest = pd.Series(x).value_counts().index[:MOST_CATEGORIES]
+        return boxes(ax, {level: y[x == level] for level in commonest})
     ax.axhline(0, color=FAINT, lw=0.6, zorder=1)
     ax.update_datalim([(np.nanmin(x), end) for end in reaching])
     ax.plot(x, y, "o", color=style.colour, ms=2.5, alpha=0.6, mew=0)
@@ -210,27 +218,17 @@ def density(ax: Any, x: np.ndarray, y: np.ndarray) -> None:
     np.add.at(counts, tuple(cells), 1)
     crowding = gaussian_filter(counts, 2)[tuple(cells)]
     order = np.argsort(crowding)
-    ax.scatter(
-        x[order], y[order], 4, crowding[order], cmap="viridis", linewidths=0, rasterized=True
-    )
+    ax.scatter(x[order], y[order], 4, crowding[order], cmap="viridis", lw=0, rasterized=True)
 
 
 def swarm(ax: Any, effects: pd.DataFrame, values: pd.DataFrame) -> None:
     """Each row's effect for each input, coloured by its value's rank. A category is grey."""
     from matplotlib import colormaps
 
-    heights = np.column_stack([_piled(own.to_numpy()) for _, own in effects.items()])
-    points = ax.scatter(
-        effects.to_numpy(),
-        heights + np.arange(effects.shape[1]),
-        6,
-        values.to_numpy(),
-        cmap=colormaps["viridis"].with_extremes(bad=FAINT),
-        vmin=0,
-        vmax=1,
-        linewidths=0,
-        plotnonfinite=True,
-    )
+    offsets = np.column_stack([_piled(column.to_numpy()) for _, column in effects.items()])
+    x, y = effects.to_numpy(), offsets + np.arange(effects.shape[1])
+    colours = {"cmap": colormaps["viridis"].with_extremes(bad=FAINT), "vmin": 0, "vmax": 1}
+    points = ax.scatter(x, y, 6, values.to_numpy(), lw=0, plotnonfinite=True, **colours)
     ax.figure.colorbar(points, ax=ax, label="Input, from least (0) to greatest (1)", aspect=30)
     ax.axvline(0, color=INK, lw=0.6, zorder=0)
     rows_of(ax, list(effects.columns))

@@ -14,10 +14,11 @@ _LINES = ("-", "--", "-.", ":")
 DASHES = ("-", (0, (4, 1.2)), (0, (1, 1)), (0, (5, 1, 1, 1)))
 PLAIN = Style("#4477AA", "o")
 INK, FAINT = "#222222", "#B0B0B0"
+PAGE_HEIGHT = 9.6  # inches
 
 
 def styles(names: Iterable[str]) -> dict[str, Style]:
-    """When the colours run out they come round again, with another marker and line."""
+    """A style for each name. When the colours run out they repeat, with other markers and lines."""
     found = {}
     for number, name in enumerate(names):
         turn, colour = divmod(number, len(_COLOURS))

@@ -1,6 +1,7 @@
 """Taylor diagrams (Taylor 2001), with spreads in units of the observed standard deviation."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from repro.report.figures.styles import FAINT, INK
 
 _CORRELATIONS = (0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99)
 DISTANCE = Style("#8A6D3B", "", "--")
-_FARTHEST = 2.5
+_CENTRED = {"ha": "center", "va": "center"}
+_FARTHEST = 2.5  # a model with a larger spread is off the diagram
 _APART = 0.055  # a marker's width, as a share of the zoomed panel's
 
 
@@ -36,9 +38,8 @@ def window(points: list[Point]) -> tuple[np.ndarray, np.ndarray]:
     places = np.column_stack(_position(*values.T))
     apart = np.hypot(*(places - np.median(places, axis=0)).T)
     bunch = values[apart <= max(4 * np.median(apart), 0.02)]
-    margin = np.maximum(
-        0.18 * np.ptp(bunch, axis=0), [0.004, 0.05 * (1 - bunch[:, 1].max()) + 1e-5]
-    )
+    least_margin = [0.004, 0.05 * (1 - bunch[:, 1].max()) + 1e-5]
+    margin = np.maximum(0.18 * np.ptp(bunch, axis=0), least_margin)
     low, high = bunch.min(axis=0) - margin, bunch.max(axis=0) + margin
     return np.maximum([low[0], high[0]], 0), np.clip([low[1], high[1]], -1, 1)
 
@@ -47,53 +48,33 @@ def _mark(ax: Any, x: float, y: float, style: Style, size: float) -> None:
     ax.plot(x, y, style.marker, color=style.colour, ms=size, mec="white", mew=0.4, zorder=5)
 
 
-def whole(ax: Any, points: list[Point]) -> None:
-    radius = min(max(1.25, 1.08 * max(point.spread for point in points)), _FARTHEST)
-    both_sides = min(point.correlation for point in points) < 0
-    rays = (-0.99, -0.9, -0.6, -0.3, 0, 0.3, 0.6, 0.9, 0.99) if both_sides else _CORRELATIONS
+def _draw_grid(ax: Any, radius: float, both_sides: bool) -> None:
+    """Arcs of equal spread, rays of equal correlation, and arcs of equal distance."""
+    write = partial(ax.annotate, textcoords="offset points")
     angles = np.linspace(0, np.pi if both_sides else np.pi / 2, 120)
     for spread, colour in ((1, FAINT), (radius, INK)):
-        ax.plot(
-            spread * np.cos(angles), spread * np.sin(angles), color=colour, lw=0.7, clip_on=False
-        )
+        ax.plot(spread * np.cos(angles), spread * np.sin(angles), c=colour, lw=0.7, clip_on=False)
+    rays = (-0.99, -0.9, -0.6, -0.3, 0, 0.3, 0.6, 0.9, 0.99) if both_sides else _CORRELATIONS
     for correlation in rays:
         x, y = _position(radius, correlation)
         ax.plot([0, x], [0, y], color=FAINT, lw=0.5, ls=":")
-        offset = _position(10, correlation)
-        ax.annotate(
-            f"{correlation:g}",
-            (x, y),
-            offset,
-            textcoords="offset points",
-            ha="center",
-            va="center",
-            size="small",
-        )
+        write(f"{correlation:g}", (x, y), _position(10, correlation), size="small", **_CENTRED)
     title_at = 0.0 if both_sides else 0.71
-    ax.annotate(
-        "Correlation",
-        _position(radius, title_at),
-        _position(23, title_at),
-        textcoords="offset points",
-        ha="center",
-        va="center",
-        rotation=-np.degrees(np.arcsin(title_at)),
-    )
+    place, offset = _position(radius, title_at), _position(23, title_at)
+    write("Correlation", place, offset, rotation=-np.degrees(np.arcsin(title_at)), **_CENTRED)
     half_turn = np.linspace(0, np.pi, 120)
     for distance in (0.25, 0.5, 0.75) if radius < 1.6 and not both_sides else (0.5, 1.0):
         x, y = 1 + distance * np.cos(half_turn), distance * np.sin(half_turn)
-        ax.plot(
-            np.where(np.hypot(x, y) <= radius, x, np.nan), y, color=DISTANCE.colour, lw=0.5, ls="--"
-        )
-        ax.annotate(
-            f"{distance:g}",
-            (1 - distance, 0),
-            (1, 2),
-            textcoords="offset points",
-            color=DISTANCE.colour,
-            size="x-small",
-        )
+        x[np.hypot(x, y) > radius] = np.nan
+        ax.plot(x, y, color=DISTANCE.colour, lw=0.5, ls="--")
+        write(f"{distance:g}", (1 - distance, 0), (1, 2), color=DISTANCE.colour, size="x-small")
 
+
+def whole(ax: Any, points: list[Point]) -> None:
+    """The whole diagram, with the sector that `zoomed` shows shaded."""
+    radius = min(max(1.25, 1.08 * max(point.spread for point in points)), _FARTHEST)
+    both_sides = min(point.correlation for point in points) < 0
+    _draw_grid(ax, radius, both_sides)
     spreads, correlations = window(points)
     arc = np.linspace(correlations[0], correlations[1], 30)
     outline = np.hstack([_position(spreads[0], arc), _position(spreads[1], arc[::-1])])
@@ -102,7 +83,7 @@ def whole(ax: Any, points: list[Point]) -> None:
     for point in points:
         if point.spread <= radius:
             _mark(ax, *_position(point.spread, point.correlation), point.style, 5)
-    ax.set(xlim=(-radius * both_sides, radius), ylim=(0, radius), aspect="equal")
+    ax.set(xlim=(-radius if both_sides else 0, radius), ylim=(0, radius), aspect="equal")
     ax.spines["left"].set_visible(not both_sides)
     ax.yaxis.label.set_visible(not both_sides)
     ticks = np.arange(0, radius - 0.1, 0.5)
@@ -113,13 +94,12 @@ def zoomed(ax: Any, points: list[Point]) -> None:
     """The shaded sector unrolled onto straight axes, where each position can be read off."""
     spreads, correlations = window(points)
     x, y = np.meshgrid(*(np.linspace(low, high, 60) for low, high in (spreads, correlations)))
-    lines = ax.contour(
-        x, y, _distance(x, y), levels=4, colors=DISTANCE.colour, linewidths=0.5, linestyles="--"
-    )
+    dashed = {"colors": DISTANCE.colour, "linewidths": 0.5, "linestyles": "--"}
+    lines = ax.contour(x, y, _distance(x, y), levels=4, **dashed)
     corner, size = np.array([spreads[0], correlations[0]]), np.ptp([spreads, correlations], axis=1)
-    taken = list(
-        (np.array([(point.spread, point.correlation) for point in points]) - corner) / size
-    )
+    places = (np.array([(point.spread, point.correlation) for point in points]) - corner) / size
+    taken, paper = list(places), {"facecolor": "white", "linewidth": 0, "pad": 0.8}
+    write = partial(ax.text, color=DISTANCE.colour, size="x-small", bbox=paper, **_CENTRED)
     for level, path in zip(lines.levels, lines.get_paths(), strict=True):
         # Each line's label goes where it is farthest from the models and the other labels.
         along = (path.vertices - corner) / size
@@ -127,25 +107,12 @@ def zoomed(ax: Any, points: list[Point]) -> None:
         if len(along):
             room = np.linalg.norm(along[:, None] - np.array(taken), axis=2).min(axis=1)
             taken.append(along[room.argmax()])
-            paper = {"facecolor": "white", "linewidth": 0, "pad": 0.8}
-            ax.text(
-                *(corner + taken[-1] * size),
-                f"{level:g}",
-                color=DISTANCE.colour,
-                size="x-small",
-                ha="center",
-                va="center",
-                bbox=paper,
-            )
+            write(*(corner + taken[-1] * size), f"{level:g}")
     ax.axvline(1, color=FAINT, lw=0.7)
-    for point, own, shown in zip(
-        points, taken, parted(np.array(taken[: len(points)])), strict=False
-    ):
-        true, moved = corner + own * size, corner + shown * size
-        if (own != shown).any():  # a line leads back to where the model belongs
-            ax.plot(
-                *np.transpose([true, moved]), color=INK, lw=0.4, marker=".", markevery=[0], ms=2
-            )
+    for point, place, shown in zip(points, places, parted(places), strict=True):
+        true, moved = corner + place * size, corner + shown * size
+        if (place != shown).any():  # a line leads back to where the model belongs
+            ax.plot(*np.transpose([true, moved]), c=INK, lw=0.4, marker=".", markevery=[0], ms=2)
         _mark(ax, moved[0], moved[1], point.style, 7)
     ax.set(xlim=spreads, ylim=correlations, box_aspect=1)
 
@@ -153,11 +120,8 @@ def zoomed(ax: Any, points: list[Point]) -> None:
 def parted(places: np.ndarray) -> np.ndarray:
     """In the unit square: each place, or the nearest one at which its marker touches no other."""
     turns = np.arange(400)
-    spiral = (
-        _APART
-        * np.sqrt(turns)[:, None]
-        * np.column_stack([np.cos(2.4 * turns), np.sin(2.4 * turns)])
-    )
+    angles = 2.4 * turns  # the golden angle, which spreads the options evenly
+    spiral = _APART * np.sqrt(turns)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
     shown = np.empty((0, 2))
     for k, place in enumerate(places):
         options = place + spiral
