@@ -5,18 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from repro.analysis.findings import (
-    INCONCLUSIVE,
-    NOT_COMPARABLE,
-    Finding,
-    Judge,
-    is_fixed,
-    quantity_label,
-)
+from repro.analysis.findings import INCONCLUSIVE, NOT_COMPARABLE, Finding, Judge, quantity_label
 from repro.analysis.measures import Measures
 from repro.analysis.results import Results
 from repro.config.claims import Check, checks
-from repro.config.quantities import Subject, half_unit
+from repro.config.quantities import BY_SUBSET, RANK_SCORES, Subject, half_unit
 from repro.config.schema import Metrics, Setting, Source, Study
 from repro.metrics import METRICS, ranks_as
 
@@ -28,6 +21,7 @@ COLUMNS = [
 
 
 def verdicts(results: Results) -> pd.DataFrame:
+    """A row for each printed value or ordering, with its verdict and the evidence."""
     paper = results.study.paper
     if paper is None:
         return pd.DataFrame(columns=COLUMNS)
@@ -37,8 +31,9 @@ def verdicts(results: Results) -> pd.DataFrame:
         if obstacle := _obstacle(check, study):
             finding = replace(finding, verdict=NOT_COMPARABLE, reason=obstacle)
         subject, judged = check.subject, finding.verdict != NOT_COMPARABLE
-        first_of_claim = check.quantity == next(iter(check.claim.values), check.quantity)
-        first_of_claim &= subject.over_folds != "SD"
+        is_first = check.quantity == next(iter(check.claim.values), check.quantity)
+        heads_its_claim = is_first and subject.over_folds != "SD"
+        assumed = _bearing_on(check, paper) if judged else []
         row = {
             "case": subject.case,
             "model": subject.model,
@@ -46,12 +41,10 @@ def verdicts(results: Results) -> pd.DataFrame:
             "quantity": quantity_label(check),
             "published": check.published,
             "kind": "ordering" if check.links else "value",
-            "assumed": "; ".join(s.name for s in _bearing_on(check, measures.paper))
-            if judged
-            else "",
+            "assumed": "; ".join(setting.name for setting in assumed),
             "erratum": check.claim.erratum,
             "where": check.claim.where,
-            "headline": check.claim.headline if first_of_claim else None,
+            "headline": check.claim.headline if heads_its_claim else None,
             "scale": measures.scale(subject, check.claim.scale),
         }
         rows.append(row | vars(finding))
@@ -59,6 +52,7 @@ def verdicts(results: Results) -> pd.DataFrame:
 
 
 def _findings(every: list[Check], measures: Measures) -> list[Finding]:
+    """Each check's finding: first by itself, and then in the light of the others."""
     if measures.results.study.provenance == "synthetic":
         return [Finding()] * len(every)  # a number from made-up rows says nothing of the paper
     found = [*map(Judge(measures).finding, every)]
@@ -66,36 +60,28 @@ def _findings(every: list[Check], measures: Measures) -> list[Finding]:
     found = [_if_alike(*pair, measures.paper) for pair in zip(every, found, strict=True)]
     missed: dict[Subject, Check] = {}
     for check, finding in zip(every, found, strict=True):
-        is_a_score = not (
-            check.links or check.subject.of_the_table or check.subject.over_folds == "SD"
-        )
-        if is_a_score and finding.verdict != "consistent":
+        is_no_score = check.links or check.subject.of_the_table or check.subject.over_folds == "SD"
+        if not is_no_score and finding.verdict != "consistent":
             missed.setdefault(_printed_as(check.subject, measures.metrics), check)
     return [_earned(*pair, missed, measures.metrics) for pair in zip(every, found, strict=True)]
 
 
 def _with_luck(check: Check, finding: Finding, measures: Measures) -> Finding:
-    """Where the authors' split is unknown: how lucky it would have to be."""
+    """The finding, with how lucky the authors' split would have to be, if that is unknown."""
     subject, results = check.subject, measures.results
     is_score = not check.links and subject.measure in METRICS and subject.over_folds != "SD"
-    if (
-        not is_score
-        or subject.subset != "test"
-        or results.study.split.is_fixed
-        or np.isnan(finding.reproduced)
-    ):
+    has_unknown_rows = subject.subset == "test" and not results.study.split.is_fixed
+    if not (is_score and has_unknown_rows) or np.isnan(finding.reproduced):
         return finding
-    metric, factor = METRICS[subject.measure], 100 if check.quantity in check.claim.fractions else 1
+    loss = METRICS[subject.measure].loss
     ends = float(check.published) + np.array([-1, 1]) * half_unit(check.published)
-    as_well = (
-        metric.loss(measures.values(subject, check.claim.scale)) <= metric.loss(factor * ends).max()
-    )
+    as_well = loss(measures.values(subject, check.claim.scale)) <= loss(check.factor * ends).max()
     evidence = f"{finding.evidence}; {as_well.sum()} of {len(as_well)} seeds do as well"
     return replace(finding, luck=as_well.mean(), evidence=evidence)
 
 
 def _if_alike(check: Check, finding: Finding, paper: Source) -> Finding:
-    """A method that we know is not the authors' cannot show them wrong."""
+    """The finding, made inconclusive if it disagrees by a method known not to be the authors'."""
     unlike = [setting.name for setting in _bearing_on(check, paper) if setting.unlike]
     if not unlike or not finding.verdict.startswith(("differs", "contradicted")):
         return finding
@@ -104,14 +90,10 @@ def _if_alike(check: Check, finding: Finding, paper: Source) -> Finding:
 
 
 def _printed_as(subject: Subject, metrics: Metrics) -> Subject:
-    """The same for every way of naming one number, and for numbers that must rank models alike."""
-    by_subset = subject.measure in (*METRICS, "total_score", "score", "accuracy")
-    return replace(
-        subject,
-        measure=ranks_as(subject.measure, metrics.r2),
-        subset=subject.subset if by_subset else None,
-        over_folds=None,
-    )
+    """A key shared by all names of one number, and by numbers that must rank models alike."""
+    subset = subject.subset if subject.measure in BY_SUBSET else None
+    measure = ranks_as(subject.measure, metrics.r2)
+    return replace(subject, measure=measure, subset=subset, over_folds=None)
 
 
 def _rests_on(subject: Subject, metrics: list[str]) -> list[Subject]:
@@ -119,13 +101,16 @@ def _rests_on(subject: Subject, metrics: list[str]) -> list[Subject]:
     terms = metrics if subject.measure == "total_score" else []
     terms = [subject.part] if subject.measure in ("score", "accuracy") else terms
     found = [subject, *(replace(subject, measure=name, part="") for name in terms)]
-    return [*found, *(replace(own, subset="total") for own in found)]  # all rows include these
+    return [*found, *(replace(number, subset="total") for number in found)]
 
 
 def _earned(
     check: Check, finding: Finding, missed: dict[Subject, Check], metrics: Metrics
 ) -> Finding:
-    """A model that misses its printed value is not the authors', and cannot judge theirs."""
+    """The finding, made inconclusive if an ordering rests on printed values that we `missed`.
+
+    A model that misses its printed value is not the authors' model, and cannot judge theirs.
+    """
     numbers = (
         _printed_as(number, metrics)
         for subject in check.subjects
@@ -134,21 +119,18 @@ def _earned(
     doubts = [missed[key] for key in dict.fromkeys(numbers) if key in missed]
     if not doubts or finding.verdict not in ("supported", "contradicted"):
         return finding
-    values = ", ".join(
-        f"{doubt.subject.model} {doubt.published}"
-        for doubt in doubts
-        if doubt.quantity == doubts[0].quantity
-    )
+    quantity = doubts[0].quantity
+    values = ", ".join(f"{d.subject.model} {d.published}" for d in doubts if d.quantity == quantity)
     reason = (
         f"our runs {'agree' if finding.verdict == 'supported' else 'disagree'}, but they did not "
-        f"reproduce the printed {doubts[0].quantity} ({values}), so our models may not be the "
-        "authors'"
+        f"reproduce the printed {quantity} ({values}), so our models may not be the authors'"
     )
     return replace(finding, verdict=INCONCLUSIVE, reason=reason)
 
 
 def _obstacle(check: Check, study: Study) -> str | None:
-    if study.data_departure or all(map(is_fixed, check.subjects)):
+    """Why this run cannot be compared with a claim, if it cannot."""
+    if study.data_departure or check.is_fixed:
         return study.data_departure
     if study.departures:
         return f"this run changes {' and '.join(study.departures)}"
@@ -162,17 +144,14 @@ def _obstacle(check: Check, study: Study) -> str | None:
 def _bearing_on(check: Check, paper: Source) -> list[Setting]:
     """The settings that the paper leaves out and that this verdict rests on."""
     names = {subject.model for subject in check.subjects if subject.model}
-    if check.subject.measure in ("total_score", "score"):
+    if check.subject.measure in RANK_SCORES:
         names = set(paper.models)
-    touched = {own.upper() for name in names for own in (name, paper.families[name])}
-    touched.add(check.subject.measure.upper())
-    return [
-        setting
-        for setting in paper.settings
-        if not setting.stated
-        and (
-            touched & {name.upper() for name in setting.about}
-            if setting.about
-            else not is_fixed(check.subject)
-        )
-    ]
+    topics = {*names, *(paper.families[name] for name in names), check.subject.measure}
+    touched = {topic.upper() for topic in topics}
+
+    def bears(setting: Setting) -> bool:
+        if not setting.about:  # then it concerns every model
+            return not check.subject.is_fixed
+        return any(topic.upper() in touched for topic in setting.about)
+
+    return [setting for setting in paper.settings if not setting.stated and bears(setting)]

@@ -20,12 +20,16 @@ _MORE_SEEDS = (10, 15, 20, 30, 50, 100, 200, 500, 1000)
 
 
 def is_tested(results: Results) -> bool:
-    """A p-value from a stand-in, or from choices made on test rows, would mislead."""
+    """Whether differences are tested. A stand-in, or a choice made on test rows, would mislead."""
     return results.study.rules.tests_differences and results.study.provenance != "synthetic"
 
 
 def comparisons(results: Results) -> pd.DataFrame:
-    """`difference` is the model's RMSE less the other's. Holm adjusts within each question."""
+    """A row for each pair of models that one of the three questions compares.
+
+    `difference` is the model's RMSE less its rival's. Holm's method adjusts the p-values within
+    each question.
+    """
     rows = [
         (case, question, *pair, found.mean, *found.interval, found.p)
         for case in results.cases
@@ -33,9 +37,8 @@ def comparisons(results: Results) -> pd.DataFrame:
         for pair, found in differences(results, case, question).items()
     ]
     table = pd.DataFrame(rows, columns=_COLUMNS).astype({"p": float, "difference": float})
-    table["p_holm"] = table.groupby(["case", "question"])["p"].transform(
-        lambda p: holm(p.to_numpy())
-    )
+    by_question = table.groupby(["case", "question"])["p"]
+    table["p_holm"] = by_question.transform(lambda p: holm(p.to_numpy()))
     few = "too few seeds" if has_enough_groups(results) else "too few groups"
     outcomes = {
         few: table["p"].isna(),
@@ -46,8 +49,8 @@ def comparisons(results: Results) -> pd.DataFrame:
 
 
 def differences(results: Results, case: str, question: str) -> dict[tuple[str, str], Difference]:
-    """By the model and its rival, best model first."""
-    models = [model for own, model in results.leaders if own == case]
+    """The differences that a question asks about, by model and rival, best model first."""
+    models = [model for its_case, model in results.leaders if its_case == case]
 
     def rival(model: str) -> str | None:
         study = results.study
@@ -62,7 +65,7 @@ def differences(results: Results, case: str, question: str) -> dict[tuple[str, s
 
 
 def seeds_to_confirm(family: list[Difference], which: int) -> int | None:
-    """About how many seeds would pass one of these tests, if their means and spreads held."""
+    """About how many seeds would pass the test `family[which]`, if means and spreads held."""
     for seeds in (count for count in _MORE_SEEDS if count > family[which].seeds):
         if holm(np.array([found.with_seeds(seeds).p for found in family]))[which] < LEVEL:
             return seeds
@@ -70,6 +73,7 @@ def seeds_to_confirm(family: list[Difference], which: int) -> int | None:
 
 
 def has_enough_groups(results: Results) -> bool:
+    """Whether the luck of the test rows can be measured, where seeds do not show it."""
     return not results.same_rows or len(set(results.test_groups)) >= FEWEST_SEEDS
 
 

@@ -35,7 +35,7 @@ def coefficients(fit: Fit) -> pd.Series | None:
 
 
 def weight_table(predictor: Predictor, target: str) -> pd.DataFrame | None:
-    """Rows to work through from the top. Each gives a symbol's value by its own equation."""
+    """A network as rows to work through from the top, each giving one symbol by an equation."""
     if not isinstance(predictor.form, Network) or predictor.preprocessor.has_landmarks:
         return None
     scaler, rows = predictor.preprocessor, list[dict[str, Any]]()
@@ -44,13 +44,10 @@ def weight_table(predictor: Predictor, target: str) -> pd.DataFrame | None:
         letter: str, matrix: np.ndarray, sources: list[str], activation: str
     ) -> list[str]:
         terms = " + ".join(f"w{k}*{source}" for k, source in enumerate(sources, 1))
+        equation = _WRAPPED[activation].format(f"bias + {terms}")
         symbols = [f"{letter}{k}" for k in range(1, len(matrix) + 1)]
         for symbol, (*weights, bias) in zip(symbols, matrix, strict=True):
-            row = {
-                "symbol": symbol,
-                "equation": _WRAPPED[activation].format(f"bias + {terms}"),
-                "bias": bias,
-            }
+            row = {"symbol": symbol, "equation": equation, "bias": bias}
             rows.append(row | {f"w{k}": weight for k, weight in enumerate(weights, 1)})
         return symbols
 
@@ -69,8 +66,8 @@ def weight_table(predictor: Predictor, target: str) -> pd.DataFrame | None:
     sources = [f"x{k}" for k in range(1, len(sources) + 1)]
     layers = list(zip(predictor.form.layers, predictor.form.activations, strict=True))
     for depth, (matrix, activation) in enumerate(layers, 1):
-        letter = "s" if depth == len(layers) else "h" if len(layers) == 2 else f"h{depth}_"
-        sources = add_layer(letter, matrix, sources, activation)
+        hidden = "h" if len(layers) == 2 else f"h{depth}_"
+        sources = add_layer("s" if depth == len(layers) else hidden, matrix, sources, activation)
     numbers = _scale_numbers(scaler, scaler.target_scale.offset, scaler.target_scale.width)
     equation = f"exp({restored})" if scaler.log else restored
     rows.append({"symbol": "y", "column": target, "equation": equation} | numbers)
@@ -79,7 +76,7 @@ def weight_table(predictor: Predictor, target: str) -> pd.DataFrame | None:
 
 
 def _scaling_equations(scaler: Preprocessor) -> tuple[str, str]:
-    """From an input to its scale, and from the last neuron, s1, back to the target."""
+    """The equations that scale an input, and that turn the last neuron, s1, into the target."""
     if scaler.scaling != "minmax":
         return ("({} - mean)/SD", "mean + SD*s1") if scaler.scaling == "zscore" else ("{}", "s1")
     (start, end), unit, back = scaler.scale.interval, "({} - min)/(max - min)", "s1"

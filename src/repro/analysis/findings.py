@@ -5,19 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from repro.analysis import significance
 from repro.analysis.measures import RESAMPLES, Measures
 from repro.analysis.results import Results
-from repro.analysis.significance import (
-    FEWEST_SEEDS,
-    LEVEL,
-    Difference,
-    corrected_t_test,
-    holm,
-    next_sd_interval,
-    next_seed_interval,
-    paired,
-    same_rows_test,
-)
+from repro.analysis.significance import FEWEST_SEEDS, LEVEL, Difference, holm, paired
 from repro.config.claims import Check, Link
 from repro.config.quantities import Subject, half_unit
 from repro.config.schema import Study
@@ -30,7 +21,10 @@ _TOLERANCE = 0.02  # of a value: two programs that follow one method can differ 
 
 @dataclass(frozen=True)
 class Finding:
-    """For an ordering, `reproduced` is the share of seeds in which all of it holds."""
+    """The verdict on one claim, with its evidence.
+
+    For an ordering, `reproduced` is the share of seeds in which the whole ordering holds.
+    """
 
     reproduced: float = np.nan
     low: float = np.nan
@@ -45,20 +39,20 @@ class Finding:
 
 @dataclass(frozen=True)
 class Judge:
+    """Compares a printed value or ordering with what the seeds gave."""
+
     measures: Measures
 
     def finding(self, check: Check) -> Finding:
         return self._ordering(check) if check.links else self._value(check)
 
-    @property
-    def _resamples_rows(self) -> bool:
-        return self.measures.results.same_rows
-
     def _is_of_known_rows(self, subject: Subject, values: pd.Series) -> bool:
+        """Whether a value is a count or statistic of rows that no seed changes."""
         is_fact = subject.of_the_table and self.measures.results.study.split.is_fixed
         return values.nunique() == 1 and (subject.measure == "n" or is_fact)
 
     def _value(self, check: Check) -> Finding:
+        """A printed value is consistent if one more seed could have given it."""
         measures = self.measures
         subject, published = check.subject, float(check.published)
         values = measures.values(subject, check.claim.scale)
@@ -66,11 +60,11 @@ class Judge:
             return _absent(check, measures.results)
         if values.isna().any():
             return Finding(verdict=INCONCLUSIVE, reason="it is undefined in some seeds")
-        factor = 100 if check.quantity in check.claim.fractions else 1
-        exact = is_fixed(subject) or self._is_of_known_rows(subject, values)
-        interval = next_seed_interval(values.to_numpy(), measures.ideal(subject))
+        factor, exact = check.factor, subject.is_fixed or self._is_of_known_rows(subject, values)
+        interval = significance.next_seed_interval(values.to_numpy(), measures.ideal(subject))
         if subject.over_folds == "SD" and not measures.results.pools:
-            values, interval = values * 0 + values.std(), next_sd_interval(values.to_numpy())
+            interval = significance.next_sd_interval(values.to_numpy())
+            values = pd.Series(values.std(), values.index)
         limits = np.array(measures.limits(subject)) / factor
         mean, rounding = values.mean() / factor, half_unit(check.published) * (1 + 1e-9)
         ends = np.clip([mean] * 2 if exact else np.divide(interval, factor), *limits)
@@ -78,10 +72,8 @@ class Judge:
         widened = np.minimum(ends[0], mean - floor), np.maximum(ends[1], mean + floor)
         low, high = np.clip(widened, *limits) if floor else ends
 
-        shown, unit = (
-            _apart(mean, low, high),
-            measures.unit(subject, check.claim.scale) * (factor == 1),
-        )
+        shown = _apart(mean, low, high)
+        unit = measures.unit(subject, check.claim.scale) if factor == 1 else ""
         evidence = f"published {check.published}, reproduced {shown[0]}{unit}"
         if not exact and len(values) > 1:
             evidence += f"; one more seed would fall between {shown[1]} and {shown[2]}"
@@ -89,35 +81,32 @@ class Judge:
                 evidence += f", allowing {_TOLERANCE:.0%} and the printed rounding"
         finding = Finding(mean, low, high, "consistent", len(values), evidence=evidence)
         if not exact and len(values) < FEWEST_SEEDS:
-            return replace(finding, verdict=INCONCLUSIVE, reason=f"fewer than {FEWEST_SEEDS} seeds")
+            return _inconclusive(finding, f"fewer than {FEWEST_SEEDS} seeds")
         if (ends == limits).all():
-            return replace(
-                finding, verdict=INCONCLUSIVE, reason="one more seed could give any value"
-            )
+            return _inconclusive(finding, "one more seed could give any value")
         if min(low, ends[0] - rounding) <= published <= max(high, ends[1] + rounding):
             return finding
-        losses = measures.loss(
-            subject, factor * pd.Series([np.clip(published, low, high), published])
-        )
+        nearest = np.clip(published, low, high)
+        losses = measures.loss(subject, factor * pd.Series([nearest, published]))
         if losses is None:
             return replace(finding, verdict="differs")
-        return replace(
-            finding, verdict=f"differs ({'better' if losses[0] < losses[1] else 'worse'})"
-        )
+        way = "better" if losses[0] < losses[1] else "worse"
+        return replace(finding, verdict=f"differs ({way})")
 
     def _ordering(self, check: Check) -> Finding:
+        """An ordering is supported if every link passes its test, and contradicted if one fails.
+
+        To fail, a link must be reversed by more than chance allows.
+        """
         measures = self.measures
         # A resample can reach the ideal, and must stay on the scale of the margin itself.
-        on_logs = not self._resamples_rows
-        margins, texts = zip(
-            *(_margin(link, check, measures, on_logs) for link in check.links), strict=True
-        )
+        on_logs = not measures.results.same_rows
+        links = [_margin(link, check, measures, on_logs) for link in check.links]
+        margins, texts = zip(*links, strict=True)
         if any(margin.empty for margin in margins):
             return _absent(check, measures.results)
-        if all(map(is_fixed, check.subjects)):
-            broken = [
-                text for margin, text in zip(margins, texts, strict=True) if margin.iloc[0] <= 0
-            ]
+        if check.is_fixed:
+            broken = [text for margin, text in links if margin.iloc[0] <= 0]
             verdict = "contradicted" if broken else "supported"
             evidence = f"fails at {broken[0]}" if broken else "holds in the table"
             return Finding(float(not broken), verdict=verdict, seeds=1, evidence=evidence)
@@ -125,53 +114,51 @@ class Judge:
         tests = [self._test(*pair, check) for pair in zip(check.links, margins, strict=True)]
         p, means = np.array([test.p for test in tests]), np.array([test.mean for test in tests])
         # The link that speaks most against the claim: a reversed one, or else the least certain.
-        weakest = int(np.argmin(np.where(means < 0, np.nan_to_num(p) - 2, -np.nan_to_num(p))))
+        is_reversed, known_p = (means < 0).any(), np.nan_to_num(p)
+        weakest = np.where(means < 0, known_p, np.inf).argmin() if is_reversed else known_p.argmax()
         # Support needs every link, so it takes no adjustment; any one link could contradict.
-        is_reversed = means[weakest] < 0
         deciding = (holm(p) if is_reversed else p)[weakest]
 
         by_seed = pd.concat(margins, axis=1).dropna()
         holds = (by_seed > 0).all(axis=1)
-        role = "the seeds go against " if is_reversed else "least certain at " * (len(margins) > 1)
-        said = [
-            f"holds in {holds.sum()} of {len(holds)} seeds",
-            texts[weakest] and role + texts[weakest],
-        ]
+        said = [f"holds in {holds.sum()} of {len(holds)} seeds"]
+        if texts[weakest]:
+            role = "least certain at " if len(margins) > 1 else ""
+            said.append(("the seeds go against " if is_reversed else role) + texts[weakest])
         if not np.isnan(p).any():
             said.append("p < 0.001" if deciding < 0.001 else f"p = {deciding:.2g}")
         said.append(_head_start(check, measures.results.study))
-        finding = Finding(
-            holds.mean(), seeds=len(holds), p=deciding, evidence="; ".join(filter(None, said))
-        )
+        evidence = "; ".join(filter(None, said))
+        finding = Finding(holds.mean(), seeds=len(holds), p=deciding, evidence=evidence)
         if np.isnan(p).any():
             few = "seeds" if min(test.seeds for test in tests) < FEWEST_SEEDS else "groups of rows"
-            return replace(finding, verdict=INCONCLUSIVE, reason=f"fewer than {FEWEST_SEEDS} {few}")
+            return _inconclusive(finding, f"fewer than {FEWEST_SEEDS} {few}")
         if deciding < LEVEL:
             return replace(finding, verdict="contradicted" if is_reversed else "supported")
-        return replace(finding, verdict=INCONCLUSIVE, reason=BY_CHANCE)
+        return _inconclusive(finding, BY_CHANCE)
 
     def _test(self, link: Link, margin: pd.Series, check: Check) -> Difference:
+        """The test of whether one link's margin is above 0."""
         results = self.measures.results
-        if not self._resamples_rows:
-            return corrected_t_test(margin, results.test_over_train)
+        if not results.same_rows:
+            return significance.corrected_t_test(margin, results.test_over_train)
         ends = [end for end in (link.left, link.right) if isinstance(end, Subject)]
         of_rows = 0.0
-        if any(
-            not end.of_the_table and (end.subset == "test" or end.measure == "PS") for end in ends
-        ):
+        scores = [end for end in ends if not end.of_the_table]
+        if any(score.subset == "test" or score.measure == "PS" for score in scores):
             # A bootstrap, since a jackknife fails for ranks, medians and maxima.
             again, _ = _margin(link, check, self.measures.resampled, on_logs=False)
             of_rows = again.groupby(again.index % RESAMPLES).mean().var()
         groups = min(len(set(results.test_groups)), RESAMPLES)
-        return same_rows_test(margin, of_rows, groups, out_of_fold=results.pools)
+        return significance.same_rows_test(margin, of_rows, groups, out_of_fold=results.pools)
 
 
-def is_fixed(subject: Subject) -> bool:
-    """Whether it is a fact of the table, which no split, search or seed can change."""
-    return subject.of_the_table and subject.subset in (None, "total")
+def _inconclusive(finding: Finding, reason: str) -> Finding:
+    return replace(finding, verdict=INCONCLUSIVE, reason=reason)
 
 
 def _absent(check: Check, results: Results) -> Finding:
+    """The finding for a claim about something that this run did not measure."""
     wanted = [name for subject in check.subjects for name in (subject.model, subject.case)]
     present = {None, *(name for entry in results.by_entry for name in entry)}
     if lacking := [str(name) for name in dict.fromkeys(wanted) if name not in present]:
@@ -180,7 +167,7 @@ def _absent(check: Check, results: Results) -> Finding:
 
 
 def _apart(*numbers: float) -> list[str]:
-    """With four digits, or as many more as tell them apart."""
+    """The numbers with four digits, or as many more as tell them apart."""
     for digits in range(4, 9):
         texts = [f"{number:.{digits}g}" for number in numbers]
         if len(set(texts)) == len(numbers):
@@ -209,27 +196,24 @@ def _margin(link: Link, check: Check, measures: Measures, on_logs: bool) -> tupl
 
 
 def _head_start(check: Check, study: Study) -> str:
+    """A remark if one of the compared models was picked from several tries on the test rows."""
     models = {subject.model for subject in check.subjects}
     selection = study.selection
-    if (
-        selection is None
-        or study.chooses_on != "test"
-        or len(models) < 2
-        or selection.model not in models
-    ):
+    if not (selection and study.chooses_on == "test" and selection.model in models):
+        return ""
+    if len(models) < 2:
         return ""
     tries = len(selection.candidates) or study.split.folds
     return f"{selection.model} has a head start, as the best of its {tries} tries on test rows"
 
 
 def quantity_label(check: Check) -> str:
-    limits = [
-        f"{name} {span}"
-        if isinstance(span, str)
-        else f"{name} {' to '.join(dict.fromkeys(f'{end:g}' for end in span))}"
-        for name, span in check.claim.limits
-    ]
-    limits = [limit.strip() for limit in limits]
-    limits += [f"{check.subject.over_folds} over splits"] * bool(check.subject.over_folds)
+    """A claim's quantity, with the rows that it is limited to."""
+    limits = []
+    for name, span in check.claim.limits:
+        ends = [span] if isinstance(span, str) else dict.fromkeys(f"{end:g}" for end in span)
+        limits.append(f"{name} {' to '.join(ends)}".strip())
+    if check.subject.over_folds:
+        limits.append(f"{check.subject.over_folds} over splits")
     label = check.quantity + (f" by {check.claim.by}" if check.claim.by else "")
     return f"{label} ({', '.join(limits)})" if limits else label

@@ -11,14 +11,8 @@ from repro.analysis.equations import coefficients
 from repro.analysis.ranking import rank_within
 from repro.analysis.replicates import resamples
 from repro.analysis.results import Results, of_entry
-from repro.config.quantities import (
-    OF_A_MODEL,
-    Subject,
-    candidate_labels,
-    data_statistic,
-    rows_of,
-    statistic_scale,
-)
+from repro.config import quantities
+from repro.config.quantities import OF_A_MODEL, RANK_SCORES, Subject
 from repro.config.schema import Source
 from repro.data.names import match
 from repro.errors import InputError
@@ -32,6 +26,8 @@ RESAMPLES = 100
 
 
 class Measures:
+    """The values, bounds and units of the quantities that a paper's claims name."""
+
     def __init__(self, results: Results, paper: Source) -> None:
         assert paper.metrics is not None
         self.results, self.paper, self.metrics = results, paper, paper.metrics
@@ -44,7 +40,7 @@ class Measures:
         return Measures(self.results.resampled(draws), self.paper)
 
     def _values(self, subject: Subject, scale: str | None) -> pd.Series:
-        """By seed; a statistic of the whole table has one value. Empty if not run."""
+        """A quantity's value by seed, or nothing if it was not run. A table's fact has one."""
         results, entry = self.results, (subject.case, subject.model)
         if subject.of_the_table:
             return self._of_the_table(subject, scale)
@@ -52,7 +48,7 @@ class Measures:
         measure, part = subject.measure, subject.part
         if subject.rows:
             try:
-                results = replace(results, among_rows=rows_of(subject, results.table))
+                results = replace(results, among_rows=quantities.rows_of(subject, results.table))
             except InputError:
                 return pd.Series(dtype=float)
         if subject.over_folds:
@@ -60,12 +56,12 @@ class Measures:
             kind = subject.over_folds if results.pools else "mean"
             values = results.over_folds(measure, subset, scale)[kind]
         elif measure in METRICS and part:
-            number = candidate_labels(self.paper).index(part)
+            number = quantities.candidate_labels(self.paper).index(part)
             tried = [fit for fit in results.contests if fit.trial.candidate == number]
             values = results.among(tried).scores([measure], subset, scale)[measure]
         elif measure in METRICS:
             values = results.scores([measure], subset, scale)[measure]
-        elif measure in ("total_score", "score"):
+        elif measure in RANK_SCORES:
             ranks = self._ranks_within_seeds(subset, (part,) if part else tuple(self.metrics.names))
             values = ranks.sum(axis=1)
         elif measure == "accuracy":
@@ -73,8 +69,8 @@ class Measures:
         elif measure == "PS":
             values = scores.performance_score(results)
         else:
-            own = results.by_entry.get((str(subject.case), str(subject.model)), [])
-            values = results.among(own).per_seed(lambda fit: _of_a_fit(fit, measure, part))
+            fits = results.by_entry.get((str(subject.case), str(subject.model)), [])
+            values = results.among(fits).per_seed(lambda fit: _of_a_fit(fit, measure, part))
         return of_entry(values, entry)
 
     def has_shape(self, subject: Subject, wanted: str) -> pd.Series:
@@ -84,11 +80,8 @@ class Measures:
             curves = fit.probes.get("monotonicity", {})
             if (name := match(subject.part, list(curves))) is None:
                 return np.nan
-            return (
-                1
-                if shape(np.array(curves[name]["curves"][HELD_AT.index("means")])) == wanted
-                else -1
-            )
+            curve = np.array(curves[name]["curves"][HELD_AT.index("means")])
+            return 1 if shape(curve) == wanted else -1
 
         return of_entry(self.results.per_seed(sign), (subject.case, subject.model)).dropna()
 
@@ -108,20 +101,20 @@ class Measures:
         shares = dict.fromkeys(("CC2", "WI", "a20"), (0, 1))
         ideal = self.ideal(subject)
         open_ended = (0 if ideal == 0 else -np.inf, ideal or np.inf)
-        if isinstance(own := self._searched(subject), Real | Integer):
-            return own.low, own.high
+        if isinstance(searched := self._searched(subject), Real | Integer):
+            return searched.low, searched.high
         known = ranks | shares | {"FAC2": (0, 100), "converged_at": (1, np.inf)}
         if subject.over_folds == "SD":
             return open_ended
         return known.get(unambiguous(subject.measure, self.metrics.r2), open_ended)
 
     def scale(self, subject: Subject, scale: str | None) -> str:
-        """The scale that a quantity is on, given the claim's own word."""
+        """The scale that a quantity is on. `scale` is the one that its claim names, if any."""
         if subject.of_the_table:
-            return statistic_scale(subject, self.results.study.cosine, scale)
+            return quantities.statistic_scale(subject, self.results.study.cosine, scale)
         if subject.measure in METRICS:
             return scale or self.metrics.scale
-        if subject.measure in ("total_score", "score"):
+        if subject.measure in RANK_SCORES:
             return self.metrics.scale
         scaled = subject.measure in ("accuracy", "PS", "final_fitness", "mean_fitness")
         if isinstance(self._searched(subject), Real):
@@ -129,6 +122,7 @@ class Measures:
         return "normalised" if scaled else "original"
 
     def _searched(self, subject: Subject) -> Range | None:
+        """The range in which a tuned setting was searched for."""
         member = self.results.study.models.get(str(subject.model))
         space = member.space(subject.case) if member and subject.measure == "tuned" else None
         return space.get(subject.part) if space else None
@@ -140,11 +134,11 @@ class Measures:
             return unit
         if self.scale(subject, scale) == "normalised":
             return ", normalised"
-        own = self.results.table.units.get(self.results.table.target)
-        return f" {unit.replace('target', own)}" if own else ""
+        target_unit = self.results.table.units.get(self.results.table.target)
+        return f" {unit.replace('target', target_unit)}" if target_unit else ""
 
     def loss(self, subject: Subject, values: pd.Series) -> pd.Series | None:
-        """Lower is better. None where neither way is."""
+        """The values turned so that lower is better. None if neither direction is better."""
         if subject.over_folds == "SD":
             return None
         if subject.measure in METRICS:
@@ -153,11 +147,11 @@ class Measures:
         return -way * values if way else None
 
     def _of_the_table(self, subject: Subject, scale: str | None) -> pd.Series:
-        results, subset = self.results, subject.subset or "total"
+        results, cosine, subset = self.results, self.results.study.cosine, subject.subset or "total"
 
         def among(fit: Fit) -> float:
             rows = fit.rows(subset)
-            return data_statistic(subject, results.table, results.study.cosine, rows, scale)
+            return quantities.data_statistic(subject, results.table, cosine, rows, scale)
 
         entry, fits = next(iter(results.by_entry.items()))
         if subset == "total":
@@ -165,7 +159,7 @@ class Measures:
         return of_entry(results.among(fits).per_seed(among), entry)
 
     def _ranks(self, subset: str, names: tuple[str, ...]) -> pd.DataFrame:
-        """Among the paper's own models, in the seeds where all of them were fitted."""
+        """Rank scores among the paper's models, in the seeds where all of them were fitted."""
         values = self.results.scores(list(names), subset, self.metrics.scale)
         values = values[values.index.get_level_values("model").isin(self.paper.models)]
         splits = ["case", "seed"]
@@ -192,20 +186,17 @@ def _of_a_fit(fit: Fit, measure: str, part: str) -> float:
 
 
 def shape(curve: np.ndarray) -> str:
+    """Whether a curve rises, falls or turns once, apart from small wiggles."""
     slack = _WIGGLE * np.ptp(curve)
 
     def climbs(part: np.ndarray) -> bool:
-        return bool(
-            part[-1] - part[0] > slack and (np.maximum.accumulate(part) - part).max() <= slack
-        )
+        deepest_dip = (np.maximum.accumulate(part) - part).max()
+        return bool(part[-1] - part[0] > slack and deepest_dip <= slack)
 
-    for signed, plain, turning in (
-        (curve, "rises", "rises then falls"),
-        (-curve, "falls", "falls then rises"),
-    ):
+    for signed, way, back in ((curve, "rises", "falls"), (-curve, "falls", "rises")):
         peak = int(signed.argmax())
         if climbs(signed):
-            return plain
+            return way
         if climbs(signed[: peak + 1]) and climbs(-signed[peak:]):
-            return turning
+            return f"{way} then {back}"
     return "other"

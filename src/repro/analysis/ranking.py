@@ -5,18 +5,18 @@ import pandas as pd
 
 from repro.metrics import METRICS
 
-TIE = 1e-9
+TIE = 1e-9  # values that differ by less than this share of their size are level
 
 
 def _beats(values: np.ndarray, losses: np.ndarray) -> np.ndarray:
-    """[i, j] says whether j is better than i. Values within TIE, relatively, are level."""
+    """A matrix whose [i, j] says whether j is better than i. Any value beats an undefined one."""
     size = np.maximum(np.abs(values[:, None]), np.abs(values))
     lead = losses[:, None] - losses
     return (lead > TIE * size) | (np.isnan(losses[:, None]) & ~np.isnan(losses))
 
 
 def rank_scores(values: np.ndarray, metric: str) -> np.ndarray:
-    """Ties share the better score, and an undefined value gets the lowest."""
+    """Each model's rank score. Ties share the better score, and an undefined value gets 1."""
     beaten_by = _beats(values, METRICS[metric].loss(values)).sum(axis=1)
     return np.where(np.isnan(values), 1, len(values) - beaten_by)
 
@@ -31,7 +31,7 @@ def rank_within(scores: pd.DataFrame, levels: list[str]) -> pd.DataFrame:
 
 
 def places(*keys: np.ndarray) -> np.ndarray:
-    """1 for the lowest first key; later keys break ties, and what stays level shares a place."""
+    """Places from 1, by the lowest first key. Later keys break ties; what stays level shares."""
     ahead = np.zeros((len(keys[0]),) * 2, dtype=bool)
     for key in reversed(keys):
         beats = _beats(key, key)

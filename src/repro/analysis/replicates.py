@@ -14,7 +14,7 @@ Key = tuple[str, str, int]  # case, model, seed
 
 @dataclass(frozen=True, eq=False)
 class Pooled(Fit):
-    """Each row as predicted by the fit that held it out."""
+    """A fit in which each row is predicted by the fold that held the row out."""
 
     constant_by_fold: bool = False
 
@@ -25,13 +25,15 @@ class Pooled(Fit):
 
 @dataclass(frozen=True, eq=False)
 class Replicate:
+    """One model's fits for one seed."""
+
     fits: list[Fit]  # one, or one a fold
     pooled: Pooled | None = None
     draw: np.ndarray | None = None  # a resample of the test rows
 
     @classmethod
     def of_folds(cls, fits: list[Fit], observed: np.ndarray) -> "Replicate":
-        """Between them the folds train on every row, so all are normalised by the table's range."""
+        """Pool a seed's folds. Together they train on every row, so all take the table's range."""
         ends = (float(observed.min()), float(observed.max()))
         fits = [replace(fit, target_range=ends) for fit in fits]
         pooled = Pooled(
@@ -57,9 +59,8 @@ def by_seed(fits: list[Fit]) -> dict[Key, list[Fit]]:
 
 
 def resamples(groups: np.ndarray, count: int) -> list[np.ndarray]:
-    """Row numbers of bootstrap samples of whole groups; the same ones every time."""
+    """Row numbers of bootstrap samples of whole groups. Every call gives the same samples."""
     _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    times = np.random.default_rng(0).multinomial(
-        len(sizes), np.full(len(sizes), 1 / len(sizes)), count
-    )
-    return [np.repeat(np.arange(len(group)), own[group]) for own in times]
+    chances = np.full(len(sizes), 1 / len(sizes))
+    samples = np.random.default_rng(0).multinomial(len(sizes), chances, count)
+    return [np.repeat(np.arange(len(group)), times_drawn[group]) for times_drawn in samples]

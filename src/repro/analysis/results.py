@@ -24,6 +24,11 @@ Scores = TypeVar("Scores", pd.Series, pd.DataFrame)
 
 @dataclass(eq=False)
 class Results:
+    """A run's fits, with the scores that tables, figures and verdicts are made from.
+
+    An entry is one model in one case. A replicate is an entry's fits for one seed.
+    """
+
     study: Study
     table: Table
     fits: list[Fit]  # all that succeeded; `scored` leaves out those of unfinished seeds
@@ -34,8 +39,8 @@ class Results:
     draws: list[np.ndarray] = field(default_factory=list)  # see `resampled`
     among_rows: np.ndarray | None = None  # a mask of the only rows that are scored
     explains: str | None = None  # the model that the user asked to have explained
-    names: dict[str, str] = field(default_factory=dict)  # the columns that are shown by another
-    unnamed: "Results | None" = None
+    names: dict[str, str] = field(default_factory=dict)  # the names to show for renamed columns
+    unnamed: "Results | None" = None  # the same results before any column was renamed
 
     @classmethod
     def of(cls, folder: RunFolder) -> "Results":
@@ -55,7 +60,7 @@ class Results:
 
     @classmethod
     def as_shown(cls, folder: RunFolder) -> "Results":
-        """With the scores, analyses and names that `repro report` was last given."""
+        """The results with the scores, analyses and names that `repro report` was last given."""
         plain, shown = cls.of(folder), folder.presentation
         plain = replace(plain, study=shown.applied(plain.study), explains=shown.model)
         if not (shown.names or shown.units):
@@ -67,7 +72,7 @@ class Results:
 
     @property
     def as_read(self) -> "Results":
-        """Under the columns' own names, which claims and equations use."""
+        """The results under the table's original column names, which claims and equations use."""
         return self.unnamed or self
 
     @cached_property
@@ -76,6 +81,7 @@ class Results:
 
     @property
     def pools(self) -> bool:
+        """Whether each seed is a cross-validation, whose out-of-fold predictions are pooled."""
         return self.study.pools
 
     @property
@@ -91,23 +97,28 @@ class Results:
 
     @cached_property
     def replicates(self) -> dict[Key, Replicate]:
-        """A seed with a failed fold is left out: its other rows may be the easy ones."""
+        """The finished seeds. One with a failed fold is left out: its other rows may be easy."""
         whole = {
             key: Replicate.of_folds(fits, self.observed) if self.pools else Replicate(fits)
             for key, fits in by_seed(self.fits).items()
             if not self.pools or len(fits) == self.study.split.folds
         }
+        if not self.draws:
+            return whole
         return {
             (case, model, seed * len(self.draws) + k): replace(replicate, draw=draw)
             for (case, model, seed), replicate in whole.items()
             for k, draw in enumerate(self.draws)
-        } or whole
+        }
 
     def among(self, fits: list[Fit]) -> "Results":
         return replace(self, fits=fits)
 
     def resampled(self, draws: list[np.ndarray]) -> "Results":
-        """Seed s with the k-th draw of its test rows stands as seed s·len(draws) + k."""
+        """The results with each seed scored on every draw of its test rows.
+
+        Seed s with the k-th draw stands as seed s·len(draws) + k.
+        """
         return replace(self, draws=draws)
 
     @cached_property
@@ -126,7 +137,7 @@ class Results:
         return list(dict.fromkeys(case for case, _ in self.by_entry))
 
     def models(self, case: str) -> list[str]:
-        return [model for own, model in self.by_entry if own == case]
+        return [model for its_case, model in self.by_entry if its_case == case]
 
     def learns(self, model: str) -> bool:
         """False for the baseline and for given predictions, which have nothing to explain."""
@@ -137,7 +148,8 @@ class Results:
 
     def per_seed(self, value: Callable[[Fit], float], subset: str = "train") -> pd.Series:
         """By case, model and seed: the mean over the fits that are scored on this subset."""
-        values = [np.mean([*map(value, own.parts(subset))]) for own in self.replicates.values()]
+        parts = (replicate.parts(subset) for replicate in self.replicates.values())
+        values = [np.mean([*map(value, fits)]) for fits in parts]
         return pd.Series(values, index=self._index, dtype=float)
 
     def sample(self, fit: Fit, subset: str, scale: str | None = None) -> Sample:
@@ -148,18 +160,17 @@ class Results:
         """One row a seed and one column a metric, on the study's own scale unless told."""
         scale = scale or self.study.metrics.scale
         if needed := [name for name in names if (name, subset, scale) not in self._scores]:
-            rows = [self._score(own, needed, subset, scale) for own in self.replicates.values()]
+            rows = [self._of_seed(seed, needed, subset, scale) for seed in self.replicates.values()]
             found = pd.DataFrame(rows, index=self._index, columns=needed, dtype=float)
             self._scores.update({(name, subset, scale): found[name] for name in needed})
         return pd.DataFrame({name: self._scores[name, subset, scale] for name in names})
 
-    def _score(self, own: Replicate, names: list[str], subset: str, scale: str) -> np.ndarray:
-        draw = own.draw if subset == "test" else None
-        return np.mean(
-            [self._scored(f, names, subset, scale, draw) for f in own.parts(subset)], axis=0
-        )
+    def _of_seed(self, seed: Replicate, names: list[str], subset: str, scale: str) -> np.ndarray:
+        draw = seed.draw if subset == "test" else None
+        by_fit = [self._of_fit(fit, names, subset, scale, draw) for fit in seed.parts(subset)]
+        return np.mean(by_fit, axis=0)
 
-    def _scored(
+    def _of_fit(
         self, fit: Fit, names: list[str], subset: str, scale: str, draw: np.ndarray | None = None
     ) -> list[float]:
         sample = self.sample(fit, subset, scale)
@@ -171,11 +182,10 @@ class Results:
 
     def over_folds(self, name: str, subset: str, scale: str) -> pd.DataFrame:
         """Each seed's `mean` and `SD` of its folds' own scores, as papers print them."""
-        folds = [
-            pd.Series([self._scored(fit, [name], subset, scale)[0] for fit in own.fits])
-            for own in self.replicates.values()
-        ]
-        rows = [(own.mean(skipna=False), own.std(skipna=False)) for own in folds]
+        rows = []
+        for replicate in self.replicates.values():
+            folds = pd.Series([self._of_fit(f, [name], subset, scale)[0] for f in replicate.fits])
+            rows.append((folds.mean(skipna=False), folds.std(skipna=False)))
         return pd.DataFrame(rows, self._index, ["mean", "SD"])
 
     @cached_property
@@ -188,15 +198,17 @@ class Results:
 
     @cached_property
     def test_rmse(self) -> pd.Series:
-        """In the target's units: what "best" means throughout."""
+        """Each seed's test RMSE in the target's units, which decides what is "best" throughout."""
         return self.scores(["RMSE"], "test", "original")["RMSE"]
 
     @cached_property
     def leaders(self) -> list[Entry]:
+        """Every entry, from the lowest mean test RMSE to the highest."""
         return list(over_seeds(self.test_rmse).sort_values(kind="stable").index)
 
     @cached_property
     def test_over_train(self) -> float:
+        """The mean number of test rows for each training row."""
         return float(np.mean([f.rows("test").sum() / f.rows("train").sum() for f in self.fits]))
 
     @cached_property
@@ -213,7 +225,10 @@ class Results:
 
     @cached_property
     def shown(self) -> dict[Entry, Replicate]:
-        return {key[:2]: own for key, own in self.replicates.items() if key[2] == self.median_seed}
+        """Each entry's fits for the median seed."""
+        return {
+            key[:2]: fits for key, fits in self.replicates.items() if key[2] == self.median_seed
+        }
 
 
 def has_failed(folder: RunFolder) -> bool:
@@ -224,7 +239,7 @@ def has_failed(folder: RunFolder) -> bool:
 
 
 def over_seeds(values: Scores, statistic: str = "mean") -> Scores:
-    """What is undefined in one seed is undefined."""
+    """A statistic of each entry's values over its seeds; undefined if any seed's value is."""
     return getattr(values.groupby(ENTRY, sort=False), statistic)(skipna=False)
 
 

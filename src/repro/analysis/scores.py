@@ -1,6 +1,8 @@
 """The tables of scores: means over seeds, their spread, their ranks and their uncertainty."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import product
 
 import pandas as pd
 
@@ -32,13 +34,11 @@ def mean_and_sd(
 
 
 def scores(results: Results) -> pd.DataFrame:
-    """For programs. It always has NS, which means the same in every run, as R2 does not."""
+    """Every mean and SD, for programs. NS is always there, since R2's meaning varies by run."""
     names = list(dict.fromkeys([*results.study.metrics.names, "NS"]))
 
     def of_subset(subset: str) -> pd.DataFrame:
-        return _stacked(
-            "scale", _scales(results), lambda scale: mean_and_sd(results, names, subset, scale)
-        )
+        return _stacked("scale", _scales(results), partial(mean_and_sd, results, names, subset))
 
     table = _stacked("subset", results.study.metrics.subsets, of_subset)
     return table.reorder_levels([*ENTRY, "subset", "scale"]).reset_index()
@@ -57,33 +57,21 @@ def by_fold(results: Results) -> pd.DataFrame:
 def spread(
     results: Results, subset: str, names: list[str], scale: str | None = None
 ) -> pd.DataFrame:
-    """Besides the mean, which one blown-up fit can own: the median and the share of seeds won."""
+    """Each score's mean, SD, median and range over the seeds, and the share of seeds won."""
     values = results.scores(names, subset, scale)
     ranks = rank_within(values, ["case", "seed"])
-    won = (
-        ranks == ranks.groupby(["case", "seed"]).transform("size").to_numpy()[:, None]
-    ) & values.notna()
-    grouped = values.groupby(ENTRY, sort=False)
-    statistics = {
-        name: getattr(grouped, method)(skipna=False).stack()
-        for name, method in {
-            "mean": "mean",
-            "sd": "std",
-            "median": "median",
-            "min": "min",
-            "max": "max",
-        }.items()
-    }
+    rivals = ranks.groupby(["case", "seed"]).transform("size").to_numpy()[:, None]
+    won = (ranks == rivals) & values.notna()
+    methods = {"mean": "mean", "sd": "std", "median": "median", "min": "min", "max": "max"}
+    statistics = {name: over_seeds(values, method).stack() for name, method in methods.items()}
     statistics["won"] = won.groupby(ENTRY, sort=False).mean().stack()
     table = pd.DataFrame(statistics).rename_axis([*ENTRY, "metric"])
-    return table.assign(seeds=grouped.count().stack())
+    return table.assign(seeds=values.groupby(ENTRY, sort=False).count().stack())
 
 
 def score_spread(results: Results) -> pd.DataFrame:
     metrics = results.study.metrics
-    table = _stacked(
-        "subset", metrics.subsets, lambda subset: spread(results, subset, metrics.names)
-    )
+    table = _stacked("subset", metrics.subsets, partial(spread, results, names=metrics.names))
     return table.reorder_levels([*ENTRY, "subset", "metric"]).reset_index()
 
 
@@ -104,15 +92,14 @@ def total_score(ranks: pd.DataFrame) -> pd.DataFrame:
 
 
 def top_three(results: Results) -> pd.DataFrame:
-    """By RMSE and by R2. A tie for third place keeps all who share it."""
+    """The three best models by R2 and by RMSE. A tie for third place keeps all who share it."""
     rows = []
     for subset in ("train", "test"):
         means = over_seeds(results.scores(["R2", "RMSE"], subset))
-        for (case, own), metric in (
-            (g, m) for g in means.groupby("case", sort=False) for m in means
-        ):
-            order = places(METRICS[metric].loss(own[metric].to_numpy()))
-            ranked = zip(order, own.index.get_level_values("model"), own[metric], strict=True)
+        for (case, of_case), metric in product(means.groupby("case", sort=False), means):
+            values = of_case[metric].droplevel("case")
+            order = places(METRICS[metric].loss(values.to_numpy()))
+            ranked = zip(order, values.index, values, strict=True)
             rows += [(case, subset, metric, *entry) for entry in sorted(ranked) if entry[0] <= 3]
     return pd.DataFrame(rows, columns=["case", "subset", "metric", "rank", "model", "value"])
 
@@ -127,8 +114,8 @@ def wcb(results: Results) -> pd.DataFrame:
         table.insert(5, "lb", table["MAE"] - table["ME"])
         table.insert(6, "ub", table["MAE"] + table["ME"])
         ranks = [
-            pd.Series(places(*own[["WCB", "MAE", "SD"]].to_numpy().T), index=own.index)
-            for _, own in table.groupby("case")
+            pd.Series(places(*rows[["WCB", "MAE", "SD"]].to_numpy().T), index=rows.index)
+            for _, rows in table.groupby("case")
         ]
         return table.assign(rank=pd.concat(ranks), seeds=seed_counts(results))
 

@@ -33,6 +33,7 @@ class Difference:
 
     @property
     def error(self) -> float:
+        """The standard error of the mean."""
         if min(self.seeds, self.groups or self.seeds) < FEWEST_SEEDS:
             return np.nan
         return np.sqrt(self.between_seeds / self.seeds + self.of_rows)
@@ -82,7 +83,10 @@ def corrected_t_test(differences: pd.Series, test_over_train: float) -> Differen
 def same_rows_test(
     differences: pd.Series, of_rows: float, groups: int, out_of_fold: bool
 ) -> Difference:
-    """For seeds that all test the same rows, and so say nothing of those rows' own luck."""
+    """The test for seeds that all test the same rows, and so hide those rows' luck.
+
+    `of_rows` is the variance that the rows bring, as measured on this many `groups` of them.
+    """
     of_rows *= _CROSS_TRAINING if out_of_fold else 1
     return Difference(differences.mean(), len(differences), differences.var(), of_rows, groups)
 
@@ -108,6 +112,7 @@ def rmse_test(
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
+    """The p-values, adjusted for being tested together (Holm 1979)."""
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
@@ -139,8 +144,9 @@ def next_seed_interval(values: np.ndarray, ideal: float | None = None) -> tuple[
         low, high = around(values)
         return low, high
     distances = np.abs(values - ideal)
-    ends = (
-        np.exp(around(np.log(distances))) if distances.all() else np.maximum(around(distances), 0)
-    )
+    if distances.all():
+        ends = np.exp(around(np.log(distances)))
+    else:
+        ends = np.maximum(around(distances), 0)
     low, high = sorted(ideal - ends if ideal else ends)
     return low, high

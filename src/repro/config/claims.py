@@ -6,14 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, product
 from typing import Any
 
-from repro.config.quantities import (
-    EXTREMES,
-    OF_A_COLUMN,
-    OF_A_MODEL,
-    OF_THE_TABLE,
-    Subject,
-    candidate_labels,
-)
+from repro.config import quantities
+from repro.config.quantities import OF_A_COLUMN, OF_A_COMPONENT, OF_A_MODEL, OF_THE_TABLE, Subject
 from repro.config.schema import Claim, Source
 from repro.data.names import match
 from repro.data.table import Table
@@ -21,7 +15,6 @@ from repro.errors import InputError, unknown
 from repro.metrics import METRICS
 
 SHAPES = ("rises", "falls", "rises then falls", "falls then rises")
-_OF_A_COMPONENT = ("variance_share", "cumulative_variance")
 _SUPERLATIVES = {"best": "better", "worst": "worse", "highest": ">", "lowest": "<"}
 _HIDE, _SHOW = str.maketrans(",<>", "\0\1\2"), str.maketrans("\0\1\2", ",<>")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -29,6 +22,8 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 @dataclass(frozen=True)
 class Link:
+    """One step of an ordering, such as "ELM < KNN", or the shape of one curve."""
+
     left: Subject
     relation: str  # <, >, better, worse, or one of SHAPES
     right: Subject | float | None
@@ -50,6 +45,15 @@ class Check:
         ends = [end for link in self.links for end in (link.left, link.right)]
         return [end for end in ends if isinstance(end, Subject)] or [self.subject]
 
+    @property
+    def is_fixed(self) -> bool:
+        return all(subject.is_fixed for subject in self.subjects)
+
+    @property
+    def factor(self) -> int:
+        """100 for a percentage that the paper prints as a fraction, and otherwise 1."""
+        return 100 if self.quantity in self.claim.fractions else 1
+
 
 def mean_and_sd(quantity: str, printed: str) -> list[str]:
     """A printed number, or the two of `0.51 ± 0.11`."""
@@ -60,6 +64,7 @@ def mean_and_sd(quantity: str, printed: str) -> list[str]:
 
 
 def checks(source: Source, table: Table) -> list[Check]:
+    """Every check that a paper's claims ask for. A claim that cannot be read is refused."""
     found: list[Check] = []
     for number, claim in enumerate(source.claims, 1):
         try:
@@ -76,16 +81,13 @@ def _checks_of(claim: Claim, source: Source, table: Table) -> Iterator[Check]:
     if bool(claim.values) == bool(claim.quantity and claim.order):
         raise InputError("Give either 'values', or 'quantity' and 'order'.")
     for name in claim.fractions:
-        if name not in (quantities := [*claim.values, *filter(None, [claim.quantity])]):
-            raise unknown("quantity in fractions", name, quantities)
+        if name not in (claimed := [*claim.values, *filter(None, [claim.quantity])]):
+            raise unknown("quantity in fractions", name, claimed)
     only_case = source.cases[0] if len(source.cases) == 1 else None
     labels = {label.casefold(): label for label in source.models}
-    place = {
-        "case": claim.case or only_case,
-        "model": claim.model and labels.get(claim.model.casefold(), claim.model),
-        "subset": claim.subset,
-        "rows": claim.limits,
-    }
+    model = claim.model and labels.get(claim.model.casefold(), claim.model)
+    case = claim.case or only_case
+    place = {"case": case, "model": model, "subset": claim.subset, "rows": claim.limits}
     for quantity, printed in claim.values.items():
         numbers = mean_and_sd(quantity, printed)
         if quantity.startswith("monotonicity"):
@@ -118,7 +120,7 @@ def _families(
             {v: subject.within(claim.by, v) for v in values if isinstance(v, str)}
             | {f"{v:g}": subject.within(claim.by, (v, v)) for v in values if isinstance(v, float)}
         ]
-    if subject.measure in _OF_A_COMPONENT:
+    if subject.measure in OF_A_COMPONENT:
         return [{part: replace(subject, part=part) for part in _components(source)}]
     if subject.measure == "importance":
         return [{name: replace(subject, part=name) for name in source.columns[:-1]}]
@@ -138,17 +140,19 @@ def _families(
         {name: replace(subject, case=name) for name in source.cases},
         {name: replace(subject, subset=name) for name in ("train", "test", "total")},
         {name: replace(subject, subset=name) for name in ("train", "validation", "test")},
-        {name: replace(subject, part=name) for name in candidate_labels(source)},
+        {name: replace(subject, part=name) for name in quantities.candidate_labels(source)},
     ]
 
 
-def _links(
-    order: str, subject: Subject, families: list[dict[str, Subject]], claim: Claim
-) -> list[Link]:
+def _steps(order: str, labels: list[str]) -> tuple[list[list[str]], list[str], bool]:
+    """An order's steps, the relations between them, and whether it ends in a superlative.
+
+    "A, B < C" gives [["A", "B"], ["C"]] and ["<"]. "A best" gives [["A"], ["all"]] and ["better"].
+    """
     # A label may hold a comma or a < itself, so those are hidden while the order is taken apart.
     hidden = order
-    for name in sorted((name for family in families for name in family), key=len, reverse=True):
-        hidden = hidden.replace(name, name.translate(_HIDE))
+    for label in sorted(labels, key=len, reverse=True):
+        hidden = hidden.replace(label, label.translate(_HIDE))
     head, _, last = hidden.strip().rpartition(" ")
     if last in _SUPERLATIVES:
         steps, relations = [head, "all"], [_SUPERLATIVES[last]]
@@ -157,11 +161,19 @@ def _links(
         steps, relations = pieces[::2], pieces[1::2]
     if not relations:
         raise InputError(f"Cannot read the order '{order}'. Write 'A < B < C' or 'A best'.")
-    if relations[0] in ("better", "worse") and not OF_A_MODEL.get(
-        subject.measure, subject.measure in METRICS
-    ):
-        raise InputError(f"{subject.measure} has no best or worst; write highest or lowest.")
     terms = [[term.strip().translate(_SHOW) for term in step.split(",")] for step in steps]
+    return terms, relations, last in _SUPERLATIVES
+
+
+def _links(
+    order: str, subject: Subject, families: list[dict[str, Subject]], claim: Claim
+) -> list[Link]:
+    """A link for each pair of terms in neighbouring steps of an order."""
+    known = [name for family in families for name in family]
+    terms, relations, is_superlative = _steps(order, known)
+    has_a_best = subject.measure in METRICS or OF_A_MODEL.get(subject.measure)
+    if relations[0] in ("better", "worse") and not has_a_best:
+        raise InputError(f"{subject.measure} has no best or worst; write highest or lowest.")
     names = {term for step in terms for term in step} - {"all"}
     words = {name for name in names if not _NUMBER.fullmatch(name)}
     members = next((family for family in families if words <= family.keys()), None)
@@ -169,13 +181,9 @@ def _links(
         # Another table has other values in that column, so there is nothing to measure.
         return [Link(subject.within(claim.by, ""), relations[0], 0.0, order)]
     if members is None:
-        known = [name for family in families for name in family]
-        stray = next((word for word in sorted(words) if word not in known), None)
-        raise (
-            unknown("name", stray, known)
-            if stray
-            else InputError(f"'{order}' mixes unlike things.")
-        )
+        if stray := min(words.difference(known), default=None):
+            raise unknown("name", stray, known)
+        raise InputError(f"'{order}' mixes unlike things.")
 
     others = [name for name in members if name not in names]
     expanded = [others if step == ["all"] else step for step in terms]
@@ -186,28 +194,26 @@ def _links(
             way = relation
             if left not in members:
                 left, right, way = right, left, "<" if relation == ">" else ">"
-            if left not in members or (last in _SUPERLATIVES and not names <= members.keys()):
+            if left not in members or (is_superlative and not names <= members.keys()):
                 raise InputError(f"'{order}' has a number where a name is needed.")
             text = f"{left} {way}{' than' if way.isalpha() else ''} {right}"
-            links.append(
-                Link(members[left], way, members.get(right) or factor * float(right), text)
-            )
+            other_end = members.get(right) or factor * float(right)
+            links.append(Link(members[left], way, other_end, text))
     if not links:
         raise InputError(f"'{order}' leaves nothing to compare with.")
     return links
 
 
 def _validate(subject: Subject, source: Source) -> None:
+    """Refuse a subject that names an unknown quantity, column, model or case, or lacks one."""
     measures = [*METRICS, *OF_A_MODEL, *OF_THE_TABLE]
     if subject.measure not in measures:
-        raise unknown("quantity", subject.measure, measures, "R is CC." * (subject.measure == "R"))
+        hint = "R is CC." if subject.measure == "R" else ""
+        raise unknown("quantity", subject.measure, measures, hint)
     if subject.measure in OF_A_COLUMN and not subject.part:
         raise InputError(f"{subject.measure} is of a column, as in {subject.measure}:NAME.")
-    if (
-        subject.subset == "validation"
-        and source.metrics
-        and "validation" not in source.metrics.subsets
-    ):
+    lacks_validation = source.metrics and "validation" not in source.metrics.subsets
+    if subject.subset == "validation" and lacks_validation:
         raise InputError("the split has no validation rows. Give it a validation_share.")
     parts = _parts(subject, source)
     for part in subject.part.split("~"):
@@ -217,15 +223,13 @@ def _validate(subject: Subject, source: Source) -> None:
         return
     if subject.rows and (subject.measure not in METRICS or subject.part):
         raise InputError(f"'rows' and 'by' are for statistics and scores, not {subject.measure}.")
-    for kind, name, known in (
-        ("model", subject.model, source.models),
-        ("case", subject.case, source.cases),
-    ):
+    named = (("model", subject.model, source.models), ("case", subject.case, source.cases))
+    for kind, name, known in named:
         if name is None:
             raise InputError(f"{subject.measure} needs a {kind}: one of {', '.join(known)}.")
         if name not in known:
             raise unknown(kind, name, known)
-    if subject.subset is None and subject.measure in (*METRICS, "total_score", "score", "accuracy"):
+    if subject.subset is None and subject.measure in quantities.BY_SUBSET:
         raise InputError(f"{subject.measure} needs a subset: train, validation, test or total.")
 
 
@@ -236,13 +240,13 @@ def _components(source: Source) -> list[str]:
 def _parts(subject: Subject, source: Source) -> list[str] | None:
     """What may follow the colon in this quantity."""
     if subject.measure in OF_A_COLUMN:
-        return [*source.columns, *EXTREMES]
-    if subject.measure in _OF_A_COMPONENT:
+        return [*source.columns, *quantities.EXTREMES]
+    if subject.measure in OF_A_COMPONENT:
         return _components(source)
     if subject.measure in ("coefficient", "monotonicity", "importance"):
         return [*source.columns[:-1], "intercept"]
     if subject.measure in ("score", "accuracy"):
         return list(METRICS)
     if subject.measure in METRICS:
-        return ["", *candidate_labels(source)]
+        return ["", *quantities.candidate_labels(source)]
     return None

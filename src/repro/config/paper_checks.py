@@ -6,7 +6,7 @@ from typing import Any
 
 from repro.config.paper import Paper
 from repro.config.quantities import OF_A_MODEL, OF_THE_TABLE, Subject, rows_of
-from repro.config.roster import Entry, entry
+from repro.config.roster import entry
 from repro.data.names import match
 from repro.data.table import Table
 from repro.errors import InputError, unknown
@@ -23,45 +23,34 @@ def _require(kind: str, names: Iterable[str], known: Iterable[str]) -> None:
 
 
 def check_names(paper: Paper) -> None:
+    """Refuse a paper file that names a model, setting or quantity that it does not use."""
     source, selection = paper.source, paper.select
     # A line at the top of the file may be about the models of only some of its parts.
     members = [entry(name, part) for part in paper.parts() for name in part.models]
-    labels = [who.label for who in members]
+    labels = [member.label for member in members]
     members += [entry(selection.model, paper)] if selection else []
-    _require("model family", paper.model, (who.family for who in members))
+    _require("model family", paper.model, (member.family for member in members))
     for family, settings in paper.model.items():
         _require(f"setting of {family}", settings, FAMILIES[family].setting_names())
-    optimizers: list[Any] = [
-        Optimizer,
-        *(OPTIMIZERS[who.optimizer] for who in members if who.optimizer),
-    ]
-    _require(
-        "optimizer setting", paper.optimizer, (f.name for kind in optimizers for f in fields(kind))
-    )
+    used = [OPTIMIZERS[member.optimizer] for member in members if member.optimizer]
+    optimizers: list[Any] = [Optimizer, *used]
+    settings_of_search = (field.name for kind in optimizers for field in fields(kind))
+    _require("optimizer setting", paper.optimizer, settings_of_search)
     _require("proposed model", filter(None, [source.proposes]), labels)
-    topics = [
-        *labels,
-        *(who.family for who in members),
-        *METRICS,
-        *OF_A_MODEL,
-        *OF_THE_TABLE,
-        "cases",
-    ]
+    families = [member.family for member in members]
+    topics = [*labels, *families, *METRICS, *OF_A_MODEL, *OF_THE_TABLE, "cases"]
     about = [name.upper() for setting in source.settings for name in setting.about]
     _require("model or quantity", about, map(str.upper, topics))
     if selection and selection.what == "fold" and paper.split.get("kind") != "kfold":
         raise InputError("The paper selects a fold, so its split must be {kind: kfold}.")
     if selection and selection.what != "fold":
-        _check_selected(selection.what, members[-1])
-
-
-def _check_selected(setting: str, selector: Entry) -> None:
-    names = FAMILIES[selector.family].setting_names()
-    _require(f"setting of {selector.label} to select", [setting], names)
+        selector = entry(selection.model, paper)
+        names = FAMILIES[selector.family].setting_names()
+        _require(f"setting of {selector.label} to select", [selection.what], names)
 
 
 def check_columns(paper: Paper, table: Table) -> None:
-    """Only for the table that the file itself names: another may lack these columns."""
+    """Refuse claims about missing columns or rows. Call this only on the file's own table."""
     named = [name for claim in paper.source.claims for name in (*dict(claim.limits), claim.by)]
     named += [name for profile in paper.profiles for name in (profile.x, profile.y, profile.by)]
     columns = list(table.frame)

@@ -17,26 +17,22 @@ from repro.data.projection import Components
 from repro.data.table import Table
 from repro.errors import InputError
 from repro.expressions import Expression
+from repro.metrics import METRICS
 
 OF_A_COLUMN = (
     *("min", "mean", "median", "max", "SD", "variance", "skewness", "kurtosis", "IQR"),
     *("correlation", "abs_correlation", "cosine_amplitude", "spearman"),
     *("SD_n", "CV", "distinct"),
 )
-OF_THE_TABLE = (*OF_A_COLUMN, "n", "multiple_correlation", "variance_share", "cumulative_variance")
-# Besides the metrics. The sign says which way is better; 0 is neither.
+OF_A_COMPONENT = ("variance_share", "cumulative_variance")
+OF_THE_TABLE = (*OF_A_COLUMN, "n", "multiple_correlation", *OF_A_COMPONENT)
+RANK_SCORES = ("total_score", "score")
+BY_SUBSET = (*METRICS, *RANK_SCORES, "accuracy")
+# What a model has besides its metrics, and which way is better: 1 up, -1 down and 0 neither.
 OF_A_MODEL = {
-    "total_score": 1,
-    "score": 1,
-    "accuracy": 1,
-    "PS": 1,
-    "final_fitness": -1,
-    "mean_fitness": -1,
-    "seconds": -1,
-    "coefficient": 0,
-    "monotonicity": 0,
-    "importance": 0,
-    "tuned": 0,
+    **dict.fromkeys((*RANK_SCORES, "accuracy", "PS"), 1),
+    **dict.fromkeys(("final_fitness", "mean_fitness", "seconds"), -1),
+    **dict.fromkeys(("coefficient", "monotonicity", "importance", "tuned"), 0),
     "converged_at": -1,
 }
 _OF_VALUES: dict[str, Callable[[pd.DataFrame], pd.Series]] = {
@@ -61,6 +57,7 @@ class Subject:
 
     @classmethod
     def of(cls, quantity: str, **place: Any) -> "Subject":
+        """The subject of a quantity such as `min:Age`. `place` gives the other fields."""
         measure, _, part = quantity.partition(":")
         return cls(measure, part, **place)
 
@@ -68,7 +65,13 @@ class Subject:
     def of_the_table(self) -> bool:
         return self.measure in OF_THE_TABLE
 
+    @property
+    def is_fixed(self) -> bool:
+        """Whether the number is a fact of the table, which no split, search or seed can change."""
+        return self.of_the_table and self.subset in (None, "total")
+
     def within(self, column: str, value: Any) -> "Subject":
+        """The same number, of only the rows with this value in this column."""
         return replace(self, rows=(*self.rows, (column, value)))
 
 
@@ -78,12 +81,10 @@ def half_unit(printed: str) -> float:
 
 
 def candidate_label(candidate: Any, inputs: int) -> str:
-    """Hidden layers are named as a whole topology, such as 4-4-3-1."""
-    return (
-        "-".join(map(str, [inputs, *candidate, 1]))
-        if isinstance(candidate, list)
-        else str(candidate)
-    )
+    """A candidate setting as text. Hidden layers are named as a whole network, such as 4-4-3-1."""
+    if isinstance(candidate, list):
+        return "-".join(map(str, [inputs, *candidate, 1]))
+    return str(candidate)
 
 
 def candidate_labels(paper: Source) -> list[str]:
@@ -92,20 +93,20 @@ def candidate_labels(paper: Source) -> list[str]:
 
 
 def statistic_scale(subject: Subject, cosine: Cosine, scale: str | None) -> str:
-    """Papers compare IQRs between columns, so those are normalised unless the claim says not."""
+    """A statistic's scale. Papers compare IQRs between columns, so those default to normalised."""
     if subject.measure == "cosine_amplitude":
         return "normalised" if cosine.normalise else "original"
     return (scale or "normalised") if subject.measure == "IQR" else "original"
 
 
 def rows_of(subject: Subject, table: Table) -> np.ndarray:
-    """A mask of the rows that it is about, or an InputError if the table lacks their columns."""
+    """A mask of the rows that a subject is about. Raises InputError if a column is missing."""
     frame, kept = table.frame, np.ones(len(table), bool)
     for name, wanted in subject.rows:
         if not name:
             condition = Expression(wanted)
             names = columns_of(condition, condition.names, list(frame), target="")
-            columns = {own: frame[column] for own, column in names.items()}
+            columns = {written: frame[column] for written, column in names.items()}
             condition.check_text(levels_of(columns))
             kept &= holds(condition, columns, len(table))
         elif (column := match(name, list(frame))) is None:
@@ -124,7 +125,7 @@ def data_statistic(
     among: np.ndarray | None = None,
     scale: str | None = None,
 ) -> float:
-    """NaN where the table lacks a column that the subject names."""
+    """A statistic of the table, or of the rows `among`. NaN if a named column is missing."""
     try:
         frame = table.frame[rows_of(subject, table) & (True if among is None else among)]
     except InputError:
@@ -135,15 +136,10 @@ def data_statistic(
     if statistic_scale(subject, cosine, scale) == "normalised":
         frame = min_max(frame)
     if subject.measure == "multiple_correlation":
-        terms, y = (
-            frame.dropna().assign(**{table.target: 1.0}).to_numpy(),
-            frame.dropna()[table.target],
-        )
-        return (
-            float(y.corr(pd.Series(terms @ np.linalg.lstsq(terms, y)[0], y.index)))
-            if len(y)
-            else np.nan
-        )
+        if (complete := frame.dropna()).empty:
+            return np.nan
+        terms, y = complete.assign(**{table.target: 1.0}).to_numpy(), complete[table.target]
+        return float(y.corr(pd.Series(terms @ np.linalg.lstsq(terms, y)[0], y.index)))
     values = _by_part(subject, frame, table.target)
     of_inputs = values.drop(table.target, errors="ignore")
     negative = of_inputs[of_inputs < 0]
@@ -153,10 +149,11 @@ def data_statistic(
 
 
 def _by_part(subject: Subject, frame: pd.DataFrame, target: str) -> pd.Series:
+    """A statistic of every column, or of every principal component."""
     inputs = frame.drop(columns=target)
     if subject.measure == "cosine_amplitude":
         return cosine_amplitude(inputs, frame[target], normalise=False)
-    if subject.measure in ("variance_share", "cumulative_variance"):
+    if subject.measure in OF_A_COMPONENT:
         variances = Components.of(inputs.fillna(inputs.median()).to_numpy()).variances
         shares = pd.Series(100 * variances / variances.sum()).rename(lambda k: f"PC{k + 1}")
         return shares if subject.measure == "variance_share" else shares.cumsum()
@@ -164,10 +161,7 @@ def _by_part(subject: Subject, frame: pd.DataFrame, target: str) -> pd.Series:
         return _OF_VALUES[subject.measure](frame)
     if subject.measure.endswith(("correlation", "spearman")):
         other = match(subject.part.partition("~")[2] or target, list(frame))
-        correlations = (
-            frame.corr("spearman" if subject.measure == "spearman" else "pearson")[other]
-            if other
-            else pd.Series(dtype=float)
-        )
+        method = "spearman" if subject.measure == "spearman" else "pearson"
+        correlations = frame.corr(method)[other] if other else pd.Series(dtype=float)
         return correlations.abs() if subject.measure == "abs_correlation" else correlations
     return describe(frame, target)[subject.measure]

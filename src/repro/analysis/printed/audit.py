@@ -30,7 +30,10 @@ class _Fault:
 
 
 def audit(rows: list[Row]) -> list[Remark]:
-    """A contradiction is impossible only if no honest reading of the table removes it."""
+    """What is impossible in the rows, and what is worth a question.
+
+    A contradiction is impossible only if no honest reading of the table removes it.
+    """
     found = dict(_contradictions(rows))
     readings = (CUT_OFF, AVERAGED, BOTH) if found else ()
     left = {reading: dict(_contradictions(reading.applied(rows))) for reading in readings}
@@ -50,7 +53,7 @@ def audit(rows: list[Row]) -> list[Remark]:
 
 
 def _sentence(text: str) -> str:
-    """The name of a model or a score keeps its case."""
+    """The text as a sentence. A model's or a score's name at its start keeps its case."""
     return re.sub(r"^(the|no|with|if|it|for) ", lambda word: word[0].title(), text) + "."
 
 
@@ -72,7 +75,11 @@ def _grouped(rows: list[Row], key: Callable[[Row], Hashable]) -> list[list[Row]]
 
 
 def _comparable(rows: list[Row]) -> list[Row]:
-    """A model with two sets of scores for one subset was run on splits that are not named."""
+    """The rows that can be compared with others, each taken once.
+
+    A model with two sets of scores for one subset was run on splits that are not named, so nothing
+    in its place is compared.
+    """
     repeats = _grouped(rows, lambda row: (row.place, row.model, row.subset))
     unclear = {
         first.place for first, *others in repeats if any(r.values != first.values for r in others)
@@ -94,25 +101,20 @@ def not_compared(rows: list[Row]) -> list[str]:
     if not alone or len(scored) == 1:
         return []
     named = alone if len(alone) <= _MOST_NAMED else [*alone[:_MOST_NAMED], "…"]
-    return [
-        f"These lines are not compared with others, since their rows are unclear: "
-        f"{'; '.join(named)}. Give each a subset, and a case or split where a model is listed "
-        "twice."
-    ]
+    note = "These lines are not compared with others, since their rows are unclear"
+    remedy = "Give each a subset, and a case or split where a model is listed twice."
+    return [f"{note}: {'; '.join(named)}. {remedy}"]
 
 
-def _on_the_same_rows(rows: list[Row]) -> list[list[Row]]:
-    """A count that is given once for a subset holds for its other lines."""
-    return [
-        same
-        for lines in _grouped(_comparable(rows), lambda row: (row.place, row.subset))
-        for same in (
-            _grouped(lines, lambda r: r.n) if len({r.n for r in lines} - {None}) > 1 else [lines]
-        )
-    ]
+def _on_the_same_rows(rows: list[Row]) -> Iterator[list[Row]]:
+    """Groups of lines scored on the same data. A count given once holds for its whole subset."""
+    for lines in _grouped(_comparable(rows), lambda row: (row.place, row.subset)):
+        counts = {row.n for row in lines} - {None}
+        yield from _grouped(lines, lambda row: row.n) if len(counts) > 1 else [lines]
 
 
 def _by_subset(rows: list[Row]) -> list[dict[str, Row]]:
+    """For each model, its lines by subset."""
     models = _grouped(_comparable(rows), lambda row: (row.place, row.model.casefold()))
     return [{row.subset: row for row in lines} for lines in models]
 
@@ -122,6 +124,7 @@ def _of(rows: list[Row]) -> str:
 
 
 def _either_way(faults: dict[str, str | None]) -> str | None:
+    """The faults under both meanings of R2, or None if one meaning has no fault."""
     if not all(faults.values()):
         return None
     return "; ".join(f"if R2 means {meaning}, {fault}" for meaning, fault in faults.items())
@@ -144,6 +147,7 @@ def _contradictions(rows: list[Row]) -> Iterator[tuple[_Fault, str]]:
 
 
 def _fault_of_r2(row: Row, meaning: str) -> str | None:
+    """The first fault that arises only if R2 has this meaning."""
     anyway = set(within.fit_scores(row, None))
     faults = (fault for fault in within.fit_scores(row, meaning) if fault not in anyway)
     return next((text for _, text in faults), None)
@@ -179,7 +183,8 @@ def _questions(rows: list[Row]) -> Iterator[tuple[str, str]]:
 
 
 def _once(found: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
-    """One question that several rows raise is asked of the first."""
-    for about, text in found[:1]:
+    """A question that several rows raise, asked once, of the first row."""
+    if found:
+        about, text = found[0]
         others = "; ".join(other for other, _ in found[1:])
         yield about, f"{text}. Likewise for {others}" if others else text

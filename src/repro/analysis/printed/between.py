@@ -3,14 +3,17 @@
 import math
 from collections.abc import Iterator
 from itertools import permutations
+from typing import NamedTuple
 
 from repro.analysis.printed.rows import Row
 from repro.analysis.printed.spans import Span, around
 from repro.analysis.printed.within import Faults, readings_of_vaf
 
-_MEANS = ("MAE", "MSE", "RMSE", "MBE")
-_WEIGHTED = ("MAPE", "MARE", "WMAPE", "a20", "FAC2", "ratio_mean")  # or may skip some rows
-_CANCELLING = ("AAE", "erMax")  # the whole is at most its largest part
+# How a score over all rows follows from the same score in each part of them.
+_MEANS = ("MAE", "MSE", "RMSE", "MBE")  # the parts' mean, by their sizes
+_WEIGHTED = ("MAPE", "MARE", "WMAPE", "a20", "FAC2", "ratio_mean")  # a mean, by unknown weights
+_CANCELLING = ("AAE", "erMax")  # at most the largest part
+_FEWEST_ROWS = 5  # supposed, where a table does not say how many
 
 
 def implied_sds(row: Row, r2_means: str | None) -> Iterator[tuple[Span, str]]:
@@ -18,8 +21,9 @@ def implied_sds(row: Row, r2_means: str | None) -> Iterator[tuple[Span, str]]:
     get, rmse = row.values.get, row.pooled_rmse
     if row.is_mean:
         return
+    either_divisor = Span(math.sqrt(1 - 1 / max(row.n or _FEWEST_ROWS, 2)), 1)  # n or n − 1
     if (sd := get("SD")) and row is row.target:
-        yield sd * Span(math.sqrt(1 - 1 / max(row.n or 5, 2)), 1), f"its SD {sd}"
+        yield sd * either_divisor, f"its SD {sd}"
     if rmse is None:
         return
     error = f"{rmse.middle:.4g}" if "RMSE" not in row.values else str(row.rmse)
@@ -27,16 +31,10 @@ def implied_sds(row: Row, r2_means: str | None) -> Iterator[tuple[Span, str]]:
         if score := get(name):
             yield rmse / (1 - score).root(), f"RMSE/√(1 − {name}) = {error}/√(1 − {score})"
     if rsr := get("RSR"):
-        yield (
-            rmse / rsr * Span(math.sqrt(1 - 1 / max(row.n or 5, 2)), 1),
-            f"RMSE/RSR = {error}/{rsr}",
-        )
-    # These scores forgive a bias, so they only cap it.
-    caps = {
-        "CC²": row.squared_cc,
-        "CC2": get("CC2"),
-        "R2": get("R2") if r2_means == "CC²" else None,
-    }
+        yield rmse / rsr * either_divisor, f"RMSE/RSR = {error}/{rsr}"
+    # These scores forgive a bias, so they only cap the SD.
+    caps = {"CC²": row.squared_cc, "CC2": get("CC2")}
+    caps["R2"] = get("R2") if r2_means == "CC²" else None
     caps["VAF"] = around(*vafs) if (vafs := readings_of_vaf(row)) else None
     for name, score in caps.items():
         if score:
@@ -44,41 +42,43 @@ def implied_sds(row: Row, r2_means: str | None) -> Iterator[tuple[Span, str]]:
             yield Span(0, most), f"RMSE/√(1 − {name}) = {error}/√(1 − {score.middle:.4g})"
 
 
+class _Implied(NamedTuple):
+    row: Row
+    sd: Span
+    arithmetic: str
+
+
 def other_variances(rows: list[Row], r2_means: str | None) -> str | None:
-    """The widest disagreement among rows that were scored on the same rows of data."""
-    found = [(row, sd, how) for row in rows for sd, how in implied_sds(row, r2_means)]
-    pairs = [(a, b) for a, b in permutations(found, 2) if a[0] is not b[0] and a[1].exceeds(b[1])]
-    if not pairs:
+    """The widest disagreement on the target's SD, among lines scored on the same rows of data."""
+    found = [_Implied(row, *implied) for row in rows for implied in implied_sds(row, r2_means)]
+    pairs = permutations(found, 2)
+    clashes = [
+        (high, low) for high, low in pairs if high.row is not low.row and high.sd.exceeds(low.sd)
+    ]
+    if not clashes:
         return None
-    (first, high, by), (second, low, against) = min(pairs, key=lambda p: p[1][1].high / p[0][1].low)
-    return (
-        f"the same rows have one SD, but {first.model} needs at least {high.low:.4g} ({by}) and "
-        f"{second.model} allows at most {low.high:.4g} ({against})"
-    )
+    high, low = min(clashes, key=lambda pair: pair[1].sd.high / pair[0].sd.low)
+    needs = f"{high.row.model} needs at least {high.sd.low:.4g} ({high.arithmetic})"
+    allows = f"{low.row.model} allows at most {low.sd.high:.4g} ({low.arithmetic})"
+    return f"the same rows have one SD, but {needs} and {allows}"
 
 
 def _variance_outside(total: Row, parts: list[Row]) -> Faults:
     """All rows vary at least as much as their parts do, each about its own mean."""
     whole, *variances = (next(implied_sds(row, None))[0].squared() for row in (total, *parts))
-    shares = (
-        v * ((part.n or 0) / (total.n or 1)) for v, part in zip(variances, parts, strict=True)
-    )
+    pairs = zip(variances, parts, strict=True)
+    shares = (variance * ((part.n or 0) / (total.n or 1)) for variance, part in pairs)
     if (least := sum(shares, Span(0, 0))).exceeds(whole):
-        yield (
-            "variance",
-            (
-                f"RMSE²/(1 − NS) gives all rows a variance of {whole}, but their parts alone have "
-                f"{least.low:.4g} or more"
-            ),
-        )
+        implied = f"RMSE²/(1 − NS) gives all rows a variance of {whole}"
+        yield "variance", f"{implied}, but their parts alone have {least.low:.4g} or more"
 
 
 def totals_outside(total: Row, parts: list[Row]) -> Faults:
+    """The scores over all rows that the same model's scores on the subsets cannot give."""
     counts = [part.n or 0 for part in parts]
     is_counted = bool(total.n) and all(counts)
-    if {"train", "test"} - {part.subset for part in parts} or (
-        is_counted and sum(counts) != total.n
-    ):
+    lacks_a_part = {"train", "test"} - {part.subset for part in parts}
+    if lacks_a_part or (is_counted and sum(counts) != total.n):
         return  # some rows are in none of the printed parts
     if any(row.is_mean for row in (total, *parts)):
         return
@@ -100,13 +100,8 @@ def totals_outside(total: Row, parts: list[Row]) -> Faults:
         elif whole.misses(around(*values)):
             yield name, f"{name} over all rows, {whole}, is not between {printed}{doubt}"
         elif is_counted and name in _MEANS and whole.misses(mean := _pooled(name, values, parts)):
-            yield (
-                name,
-                (
-                    f"{name} {printed} on {' and '.join(map(str, counts))} rows make {mean} over "
-                    f"all rows, but it is printed as {whole}"
-                ),
-            )
+            pooled = f"{name} {printed} on {' and '.join(map(str, counts))} rows make {mean}"
+            yield name, f"{pooled} over all rows, but it is printed as {whole}"
 
 
 def _pooled(name: str, values: list[Span], parts: list[Row]) -> Span:

@@ -13,6 +13,7 @@ from repro.metrics import METRICS
 def rows_of_paper(
     paper: Source, target: str | None, part: str = "", has_folds: bool = False
 ) -> list[Row]:
+    """A row for each model's printed scores on a subset, and for each column's statistics."""
     rows: dict[tuple[str, ...], Row] = {}
     counts: dict[str, int] = {}
     for claim in (claim for claim in paper.claims if not claim.rows):
@@ -26,13 +27,13 @@ def rows_of_paper(
                 row = rows.setdefault(("", of, subset), Row(of, subset, place=part))
                 row.add(name.removesuffix("_n"), Span.of(number))
             elif name in METRICS and claim.model:
-                place = ", ".join(filter(None, [part, claim.case, "candidates" * bool(of)]))
+                place = ", ".join(filter(None, [part, claim.case, "candidates" if of else ""]))
                 row = Row(" ".join(filter(None, [claim.model, of])), subset, place=place)
                 row = rows.setdefault((place, row.model.casefold(), subset, ""), row)
                 factor = (100 if quantity in claim.fractions else 1) / (100 if name == "VAF" else 1)
                 # The paper itself calls it U95, whatever formula its file found to fit.
                 row.add(name.removesuffix("_as_printed"), Span.of(number, factor))
-                row.is_mean |= bool(spread) or has_folds
+                row.is_mean = row.is_mean or bool(spread) or has_folds
     described = {key[1]: row for key, row in rows.items() if len(key) == 3 and key[2] == "total"}
     for row in rows.values():
         row.n, row.predicts = counts.get(row.subset), target
@@ -41,9 +42,7 @@ def rows_of_paper(
 
 
 def joined(parts: list[list[Row]]) -> list[Row]:
-    """A target's statistics are printed once, and hold in every part that predicts it."""
+    """The rows of all parts. A target's statistics, printed once, hold in every part."""
     rows = [row for part in parts for row in part]
     known = {row.predicts: row.target for row in rows if row.target}
-    return [
-        replace(row, target=known.get(row.predicts)) if row.target is None else row for row in rows
-    ]
+    return [replace(row, target=row.target or known.get(row.predicts)) for row in rows]

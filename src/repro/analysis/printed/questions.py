@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from repro.analysis.printed.rows import Row
 
 _SCALED_SD = (0.08, 0.5)  # of a target that is scaled to [0, 1]
-_UNKNOWN_N = 25
+_UNKNOWN_N = 25  # test rows that are supposed, where a table does not say
+_SD_OVER_RANGE = (0.03, 0.5)  # what a target's SD can plausibly be, as a share of its range
+_SAME_SCALE, _UNLIKE = 3, 1.25  # SDs within the first factor share a unit; beyond the second, ask
 
 
 def _unexplained(row: Row) -> tuple[str, float] | None:
@@ -19,21 +21,17 @@ def _unexplained(row: Row) -> tuple[str, float] | None:
 
 
 def better_in_test(train: Row, test: Row) -> Iterator[str]:
-    """By more than twice the sampling error of the logarithm of an RMSE."""
+    """A test error below the training error by more than twice the sampling error."""
     noise = math.sqrt(1 / (2 * (train.n or 4 * _UNKNOWN_N)) + 1 / (2 * (test.n or _UNKNOWN_N)))
     pairs = []
     if train.rmse and test.rmse and test.rmse.middle > 0:
-        pairs.append(
-            ("RMSE" if "RMSE" in test.values else "MSE", train.rmse.middle / test.rmse.middle)
-        )
+        error = "RMSE" if "RMSE" in test.values else "MSE"
+        pairs.append((error, train.rmse.middle / test.rmse.middle))
     if (first := _unexplained(train)) and (second := _unexplained(test)) and first[0] == second[0]:
         pairs.append((first[0], math.sqrt(first[1] / second[1])))
     for name, ratio in pairs:
-        if (
-            ratio > math.exp(2 * noise)
-            and name in train.values
-            and train.values[name].misses(test.values[name])
-        ):
+        differs = name in train.values and train.values[name].misses(test.values[name])
+        if differs and ratio > math.exp(2 * noise):
             yield (
                 f"{name} is {test.values[name]} in testing and {train.values[name]} in training: "
                 f"an error {1 - 1 / ratio:.0%} smaller, where chance gives about ±{noise:.0%}"
@@ -42,6 +40,7 @@ def better_in_test(train: Row, test: Row) -> Iterator[str]:
 
 
 def normalised(rows: list[Row]) -> Iterator[str]:
+    """Errors that seem to be of a target scaled to [0, 1], and not in the target's units."""
     for row in rows:
         if not (row.rmse and (left := _unexplained(row))):
             continue
@@ -50,11 +49,12 @@ def normalised(rows: list[Row]) -> Iterator[str]:
             continue
         known = row.target.values if row.target else {}
         spread = known.get("SD") or ("variance" in known and known["variance"].root())
-        if spread and 1 / 3 < sd / spread.middle < 3:
+        if spread and 1 / _SAME_SCALE < sd / spread.middle < _SAME_SCALE:
             return
         against = f", but the target's own is {spread.middle:.3g}" if spread else ""
         if not spread and {"min", "max"} <= known.keys():
-            if 0.03 < sd / ((known["max"] - known["min"]).high or math.inf) <= 0.5:
+            share = sd / ((known["max"] - known["min"]).high or math.inf)
+            if _SD_OVER_RANGE[0] < share <= _SD_OVER_RANGE[1]:
                 return
             against = f", but the target runs from {known['min']} to {known['max']}"
         yield (
@@ -65,7 +65,7 @@ def normalised(rows: list[Row]) -> Iterator[str]:
 
 
 def unlike_the_target(row: Row) -> Iterator[str]:
-    """By more than a fourth, and than four sampling errors of an SD."""
+    """Scores that imply an SD unlike the target's, by a fourth and by four sampling errors."""
     known = row.target.values.get("SD") if row.target else None
     if not (known and known.middle > 0 and row.rmse and (left := _unexplained(row))):
         return
@@ -75,7 +75,7 @@ def unlike_the_target(row: Row) -> Iterator[str]:
     gap = math.log(max(sd, 1e-300) / known.middle)
     # A bias adds to the RMSE and not to a correlation, so only NS can show an SD too large.
     gap = abs(gap) if left[0] == "NS" else -gap
-    if gap > max(math.log(1.25), 4 / math.sqrt(2 * n)):
+    if gap > max(math.log(_UNLIKE), 4 / math.sqrt(2 * n)):
         yield (
             f"the RMSE and {left[0]} imply an SD near {row.rmse.middle:.4g}/√{left[1]:.3g} = "
             f"{sd:.3g}, but the target's own is {known}"
@@ -83,16 +83,14 @@ def unlike_the_target(row: Row) -> Iterator[str]:
 
 
 def unlike_each_other(rows: list[Row]) -> Iterator[str]:
-    """A large bias could explain it, so it is no impossibility."""
-    sds = sorted(
-        (
-            (row.rmse / (1 - row.values["R2"]).root(), row)
-            for row in rows
-            if _has_r2(row) and row.rmse
-        ),
-        key=lambda pair: pair[0].middle,
-    )
-    if len(sds) > 1 and sds[-1][0].exceeds(sds[0][0] * 1.25):
+    """Models on the same rows whose scores imply unlike SDs, which only a large bias explains."""
+    sds = [
+        (row.rmse / (1 - row.values["R2"]).root(), row)
+        for row in rows
+        if row.rmse and "R2" in row.values and not row.is_mean
+    ]
+    sds.sort(key=lambda pair: pair[0].middle)
+    if len(sds) > 1 and sds[-1][0].exceeds(sds[0][0] * _UNLIKE):
         (low, first), (high, second) = sds[0], sds[-1]
         yield (
             f"RMSE/√(1 − R2) is {low} for {first.model} and {high} for {second.model}, on the same "
@@ -100,15 +98,11 @@ def unlike_each_other(rows: list[Row]) -> Iterator[str]:
         )
 
 
-def _has_r2(row: Row) -> bool:
-    return "R2" in row.values and not row.is_mean
-
-
 def narrow_win(rows: list[Row]) -> Iterator[str]:
+    """A lead over the second model that is smaller than the noise of the test rows."""
+    single_runs = [row for row in rows if not row.is_mean]
     ranked = sorted(
-        (row.rmse.middle, row.model, row.n)
-        for row in rows
-        if row.rmse and row.n and not row.is_mean
+        (row.rmse.middle, row.model, row.n) for row in single_runs if row.rmse and row.n
     )
     if len(ranked) > 1:
         (best, winner, n), (second, rival, _) = ranked[:2]

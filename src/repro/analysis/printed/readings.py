@@ -16,6 +16,7 @@ class Reading:
     averages: bool = False
 
     def applied(self, rows: list[Row]) -> list[Row]:
+        """Copies of the rows, with their numbers read in this way."""
         rows = deepcopy(rows)
         for row in rows:
             if self.cuts_off:

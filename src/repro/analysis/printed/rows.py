@@ -58,9 +58,9 @@ class Row:
 
     @property
     def rmse(self) -> Span | None:
-        return self.values.get("RMSE") or (
-            self.values["MSE"].root() if "MSE" in self.values else None
-        )
+        if "MSE" in self.values and "RMSE" not in self.values:
+            return self.values["MSE"].root()
+        return self.values.get("RMSE")
 
     @property
     def pooled_rmse(self) -> Span | None:

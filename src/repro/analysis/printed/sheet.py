@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
-from repro.analysis.printed.rows import SHARES, STATISTICS, SUBSETS, Row
+from repro.analysis.printed.rows import SHARES, STATISTICS, Row
 from repro.analysis.printed.spans import Span
 from repro.analysis.printed.typeset import retyped
 from repro.data.names import match, plain, quoted, split_unit
@@ -22,18 +22,12 @@ _NAMES = {re.sub(r"\W|_", "", name.casefold()): name for name in (*METRICS, *STA
     **{"minimum": "min", "maximum": "max", "average": "mean"},
     **dict.fromkeys(("std", "stddev", "stdev", "standarddeviation"), "SD"),
 }
-_SUBSETS = dict(
-    zip(
-        SUBSETS,
-        (
-            "train(ing)?|tr|calibration",
-            "val(id(ation)?)?",
-            "test(ing)?|ts|te",
-            "total|all|overall|whole|entire",
-        ),
-        strict=True,
-    )
-)
+_SUBSETS = {
+    "train": "train(ing)?|tr|calibration",
+    "validation": "val(id(ation)?)?",
+    "test": "test(ing)?|ts|te",
+    "total": "total|all|overall|whole|entire",
+}
 _OF_SUBSETS = ("subset", "set", "phase", "stage", "dataset", "split", "data")
 _PLACES = ("case", "target", "dataset", "part", "split", "fold", "seed", "scale")
 _KEYS = ("model", "n", "inputs", *_OF_SUBSETS, *_PLACES)
@@ -49,7 +43,7 @@ _MOST_DIGITS = 12  # the last of a spreadsheet's digits are noise
 def rows_of_file(
     path: TableSource, sheet: str | None, encoding: str | None
 ) -> tuple[list[Row], list[str]]:
-    """With notes on what was not read."""
+    """The rows of a table of scores, and notes on what was not read."""
     table = _Scores(read_sheet(path, ["model"], sheet, encoding, every_row=True))
     for name in table.columns:
         table.source.cells[name] = table.source.cells[name].map(retyped).astype(object)
@@ -84,10 +78,13 @@ def _subset_in(text: str) -> str | None:
 
 @dataclass(frozen=True, eq=False)
 class _Scores:
+    """A sheet of scores, with a line for each model and subset."""
+
     source: Sheet
 
     @cached_property
     def keys(self) -> dict[str, str]:
+        """The sheet's names for the columns that say what a line is about."""
         keys = {key: name for key in _KEYS if (name := match(key, self.source.names))}
         if "model" not in keys:
             raise InputError(
@@ -146,6 +143,7 @@ class _Scores:
         return [name for name in others if re.search(_REPEATS, _words(name))]
 
     def rows(self) -> Iterator[Row]:
+        """The sheet's rows. A blank label repeats the one above; lines of spreads are skipped."""
         said, heading = dict.fromkeys(("model", "subset", *_PLACES), ""), ""
         is_under_means = False
         for position in range(len(self.source.rows)):
@@ -180,7 +178,7 @@ class _Scores:
             yield from self._by_subset(row, subset or plain(said["subset"]), position)
 
     def _says_mean(self, position: int, cells: list[str], labels: str) -> bool:
-        """By a spread, or in words: in the line's labels or notes, or in a score's heading."""
+        """Whether a line holds means, as a spread, a label, a note or a heading may say."""
         # A whole number in brackets is a rank, and any other is a spread.
         if self._spreads or re.search(r"±|\+/?-|\(\d*[.,]\d", " ".join(cells)):
             return True
@@ -190,13 +188,13 @@ class _Scores:
         return any(re.search(_A_MEAN, _words(text)) for text in (labels, *notes))
 
     def _by_subset(self, line: Row, subset: str, position: int) -> Iterator[Row]:
+        """A row for each subset that a line has scores of."""
         rows: dict[str, Row] = {}
         for name, (score, named_subset) in self.columns.items():
             if printed := self._printed(name, position):
-                row = replace(
-                    line, subset=named_subset or subset, n=None if named_subset else line.n
-                )
-                row = rows.setdefault(row.subset, replace(row, values={}, twice=[]))
+                its_subset, n = (named_subset, None) if named_subset else (subset, line.n)
+                empty = replace(line, subset=its_subset, n=n, values={}, twice=[])
+                row = rows.setdefault(its_subset, empty)
                 row.add(score, Span.of(printed, self._factor(name, score)))
         yield from rows.values()
 
@@ -222,7 +220,8 @@ class _Scores:
         value = Decimal(f"{reading.values[position]:.12g}")
         written = re.match(r"\D*(\d[\d.,]*)", as_text(cell))
         if not value:
-            return f"{0:.{len(re.split('[.,]', written[1] + '.')[1]) if written else 0}f}"
+            decimals = re.split("[.,]", written[1] + ".")[1] if written else ""
+            return f"{0:.{len(decimals)}f}"
         # Reading a number drops the zeros that end it, and they are digits like any other.
         digits = len(re.sub(r"\D", "", written[1]).lstrip("0")) if written else 1
         digits = min(digits, _MOST_DIGITS)
@@ -233,5 +232,6 @@ class _Scores:
         """A hundredth for a share that the column gives in percent."""
         reading = self.source.reading(name)
         known = reading.values[reading.values > 0]
-        is_percent = "%" in name or reading.signed or (len(known) and (known > 2).mean() > 0.5)
+        is_mostly_large = len(known) and (known > 2).mean() > 0.5  # as no share can be
+        is_percent = "%" in name or reading.signed or is_mostly_large
         return 0.01 if score == "VAF" or (score in SHARES and is_percent) else 1

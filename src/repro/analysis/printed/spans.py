@@ -4,8 +4,9 @@ import math
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import product
 
-_SLACK = 1e-9
+_SLACK = 1e-9  # of a value, for the rounding in our own arithmetic
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,10 @@ class Span:
 
     @classmethod
     def of(cls, printed: str, factor: float = 1) -> "Span":
-        """In doubt a digit is not significant: 1200 may be 1,250, and 193.0 a rounded 193."""
+        """The values that round to a printed number, times `factor`.
+
+        A doubtful digit is taken as not significant: 1200 may be 1,250, and 193.0 a rounded 193.
+        """
         _, digits, exponent = Decimal(re.sub(r"(?<=\d\d)\.0$", "", printed)).as_tuple()
         zeros = len(digits) - len("".join(map(str, digits)).rstrip("0")) if exponent == 0 else 0
         unit = 10.0 ** (int(exponent) + max(min(zeros, len(digits) - 2), 0))
@@ -31,7 +35,7 @@ class Span:
         return Span(self.low - margin, self.high + margin, self.text)
 
     def or_cut_off(self) -> "Span":
-        """With the values whose further digits were dropped, not rounded."""
+        """The span with the values whose further digits were dropped, not rounded."""
         half = (self.high - self.low) / 2
         low = self.low - half if self.low < 0 else self.low
         high = self.high + half if self.high > 0 else self.high
@@ -51,13 +55,12 @@ class Span:
 
     def __mul__(self, other: "Span | float") -> "Span":
         other = _span(other)
-        ends = [
-            a * b if a and b else 0 for a in (self.low, self.high) for b in (other.low, other.high)
-        ]
+        pairs = product((self.low, self.high), (other.low, other.high))
+        ends = [a * b if a and b else 0 for a, b in pairs]  # 0 times infinity is 0 here
         return Span(min(ends), max(ends))
 
     def __truediv__(self, other: "Span | float") -> "Span":
-        """For a divisor that cannot be negative."""
+        """The quotient, for a divisor that cannot be negative."""
         low, high = _span(other).low, _span(other).high
         return self * Span(1 / high if high > 0 else 0, 1 / low if low > 0 else math.inf)
 
@@ -71,10 +74,11 @@ class Span:
         return Span(math.sqrt(max(self.low, 0)), math.sqrt(max(self.high, 0)))
 
     def exceeds(self, other: "Span | float") -> bool:
-        """Whether it is above the other however both were rounded."""
+        """Whether this number is above the other, however both were rounded."""
         return self.low > _span(other).high + _SLACK * abs(self.low)
 
     def misses(self, other: "Span | float") -> bool:
+        """Whether the two numbers cannot be the same."""
         return self.exceeds(other) or _span(other).exceeds(self)
 
     def __str__(self) -> str:
@@ -93,4 +97,5 @@ def _span(value: Span | float) -> Span:
 
 
 def around(*spans: Span) -> Span:
+    """The smallest span that holds all the others."""
     return Span(min(span.low for span in spans), max(span.high for span in spans))

@@ -18,6 +18,7 @@ _FOOTNOTE = re.compile(r"(?<=\d)(?<![×x*· ]10)[⁰¹²³⁴⁵⁶⁷⁸⁹*†
 
 
 def retyped(cell: Cell) -> Cell:
+    """A cell without its footnote mark, and with any typeset number in plain characters."""
     if not isinstance(cell, str):
         return cell
     text = _FOOTNOTE.sub("", tidy(cell)).translate(_TO_ASCII)

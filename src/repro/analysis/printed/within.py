@@ -9,15 +9,13 @@ from repro.metrics import Z_95
 
 # The name of each rule that is broken, and the arithmetic that shows it.
 Faults = Iterator[tuple[str, str]]
-_NEVER_NEGATIVE = (
-    *("RMSE", "MSE", "MAE", "MAPE", "MARE", "RSR", "WMAPE", "U95"),
-    *("CC2", "SD", "variance"),
-)
+_ERRORS = ("RMSE", "MSE", "MAE", "MAPE", "MARE", "RSR", "WMAPE", "U95")
+_NEVER_NEGATIVE = (*_ERRORS, "CC2", "SD", "variance")
 _MOST_INPUTS = 1000
 
 
 def contradictions(row: Row) -> Faults:
-    """Those that hold whatever R2 means."""
+    """The faults among a row's numbers that hold whatever R2 means."""
     yield from _ranges(row)
     yield from _errors(row)
     yield from _spreads_of_errors(row)
@@ -42,13 +40,13 @@ def _ranges(row: Row) -> Faults:
 
 
 def _shown_rmse(row: Row) -> str:
-    return (
-        f"RMSE {row.rmse}" if "RMSE" in row.values else f"√MSE = √{row.values['MSE']} = {row.rmse}"
-    )
+    if "RMSE" in row.values:
+        return f"RMSE {row.rmse}"
+    return f"√MSE = √{row.values['MSE']} = {row.rmse}"
 
 
 def _least_rmse(row: Row, rmse: Span) -> Span:
-    """The root of a mean MSE may be above the mean RMSE, which is what other means follow."""
+    """The mean RMSE of the runs, which may be below the root of their mean MSE."""
     return rmse if "RMSE" in row.values else rmse / row.inflation.root()
 
 
@@ -67,9 +65,8 @@ def _errors(row: Row) -> Faults:
         if _least_rmse(row, rmse).exceeds(most):
             yield "RMSE ≤ MAE·√n", f"{shown} is above its limit, MAE·√n = {mae}·√{row.n} = {most}"
     # A mean MSE is above the square of the mean RMSE by the runs' variance, however large.
-    if mse and (
-        rmse.squared().exceeds(mse) or (mse.exceeds(rmse.squared()) and not row.is_averaged)
-    ):
+    is_too_large = mse and mse.exceeds(rmse.squared()) and not row.is_averaged
+    if mse and (rmse.squared().exceeds(mse) or is_too_large):
         yield "RMSE² = MSE", f"RMSE² = {rmse}² = {rmse.squared()}, but MSE is {mse}"
 
 
@@ -117,7 +114,7 @@ def _statistics(row: Row) -> Faults:
 
 
 def fit_scores(row: Row, r2_means: str | None) -> Faults:
-    """Without a meaning for R2, the relations that leave it out; with one, those that use it."""
+    """The faults among the scores of fit. R2 takes part only if `r2_means` is "NS" or "CC²"."""
     r2, cc, cc2, ns = map(row.values.get, ("R2", "CC", "CC2", "NS"))
     squared = row.squared_cc
     names = {"NS": f"NS {ns}", "CC²": f"CC² = {cc}² = {squared}"}
@@ -176,7 +173,7 @@ def _performance_index(row: Row) -> Faults:
 
 
 def readings_of_vaf(row: Row) -> list[Span]:
-    """As a share. One printed as 0.94 may be 94%, whatever its heading says."""
+    """The shares that the printed VAF may stand for: 0.94 may be 94%, whatever its heading."""
     vaf = row.values.get("VAF")
     if vaf is None:
         return []
