@@ -13,9 +13,12 @@ from matplotlib.figure import Figure
 
 from repro.config.schema import Figures
 from repro.report.analyses import exhibits
+from repro.report.analyses.scores import summary
+from repro.report.conclusion import conclusion
 from repro.report.exhibits import Chart, Panel
 from repro.report.figures import fonts, names, render, taylor
 from repro.report.numbering import in_the_papers_order
+from repro.report.text import case_inputs_in_words
 from repro.study.fit import Predictor
 from repro.study.shapley import shap_values
 
@@ -158,3 +161,21 @@ def test_no_marker_hides_another_in_the_zoom():
     shown = taylor.parted(places)
     gaps = [np.linalg.norm(a - b) for a, b in itertools.combinations(shown, 2)]
     assert min(gaps) > 0.05 and (shown[[0, -1]] == places[[0, -1]]).all()
+
+
+def test_the_conclusion_and_the_summary_say_what_each_case_is(tmp_path):
+    keys = ["paper=metakaolin", "budget=smoke", "models=[KNN]", *NO_FIGURES]
+    results = results_of(tmp_path, *keys)
+    words = case_inputs_in_words(results)
+    first = results.by_entry["C1", "KNN"][0].inputs
+    assert words["C1"] == f"{', '.join(first[:-1])} and {first[-1]}"
+    assert words["C3"] == "all 5 inputs"
+    best = results.leaders[0][0]
+    assert f"KNN in case {best} ({words[best]}) has" in " ".join(conclusion(results))
+    caption = next(summary(results)).caption
+    assert all(f"Case {case}: {inputs}." in caption for case, inputs in words.items())
+
+    for fit, inputs in zip(results.by_entry["C1", "KNN"], (["M"], ["SP"]), strict=True):
+        fit.inputs[:] = inputs
+    varying = "chosen anew in each split, with M in 1 of 2 splits"
+    assert case_inputs_in_words(results)["C1"] == varying

@@ -1,27 +1,19 @@
 """What a run found, in plain words."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 import pandas as pd
 
-from repro.analysis import scores
-from repro.analysis.comparison import (
-    BEST,
-    MEAN,
-    RANDOM,
-    comparisons,
-    differences,
-    has_enough_groups,
-    is_tested,
-    seeds_to_confirm,
-)
+from repro.analysis import comparison, scores
+from repro.analysis.comparison import BEST, MEAN, RANDOM, has_enough_groups
 from repro.analysis.findings import INCONCLUSIVE, NOT_COMPARABLE
 from repro.analysis.results import Results, of_entry, over_seeds
 from repro.analysis.significance import FEWEST_SEEDS, paired
 from repro.config.schema import Study
 from repro.report.document import Headline
 from repro.report.numbers import number
-from repro.report.text import target_unit
+from repro.report.text import inputs_in_words, target_unit
 from repro.study.folder import SMOKE_NOTICE, STAND_IN_NOTICE
 from repro.wording import counted, listing
 
@@ -29,6 +21,7 @@ _NO_GAIN = "Nothing beats predicting the mean"
 
 
 def headlines(study: Study, claims: pd.DataFrame) -> list[Headline]:
+    """The paper's main claims, each with its verdict and the evidence."""
     if study.provenance == "synthetic":
         return []
     found = []
@@ -42,6 +35,7 @@ def headlines(study: Study, claims: pd.DataFrame) -> list[Headline]:
 
 
 def provenance(study: Study) -> str:
+    """A sentence that says whose data the run used."""
     if study.provenance == "synthetic":
         return STAND_IN_NOTICE
     source = study.dataset.about or study.dataset.path
@@ -54,61 +48,62 @@ def provenance(study: Study) -> str:
         taken = "This is" if study.dataset.about else "Taken to be"
         return f"{taken} the paper's original data: {source}."
     whose = "Your table" if study.provenance == "user" else "Real data"
-    return f"{whose}: {source}." + (
-        f" It is {study.data_departure}." if study.data_departure else ""
-    )
+    departure = f" It is {study.data_departure}." if study.data_departure else ""
+    return f"{whose}: {source}.{departure}"
 
 
 def conclusion(results: Results) -> list[str]:
+    """The sentences that name the best model, say how sure its lead is, and add any caveats."""
+    study, said = results.study, [_best_model(results)]
+    if comparison.is_tested(results):
+        table = comparison.comparisons(results)
+        table = table[table["case"] == results.leaders[0][0]]
+        against_mean = _against_the_mean(results, table)
+        has_no_gain = against_mean and against_mean[0].startswith(_NO_GAIN)
+        said = against_mean + said if has_no_gain else said + against_mean
+        said += _against_the_others(results, table)
+    elif study.provenance == "synthetic":
+        if study.paper and study.paper.claims:
+            said.insert(0, "The paper's claims need its real table, so none is tested here.")
+    elif len(results.leaders) > 1:
+        flatters = "This is the published protocol, which can flatter test scores"
+        said.append(f"{flatters}; protocol=fair tests the differences.")
+    return [*said, *_caveats(results)]
+
+
+def _best_model(results: Results) -> str:
     best, errors = results.leaders[0], over_seeds(results.test_rmse)
+    case, who = best
+    if len(results.study.cases) > 1:
+        inputs = Counter(tuple(fit.inputs) for fit in results.by_entry[best])
+        who += f" in case {case} ({inputs_in_words(results, inputs)})"
     seeds = counted(int(scores.seed_counts(results)[best]), "seed")
     role = "has a mean test RMSE of" if len(errors) == 1 else "has the lowest mean test RMSE:"
-    case = f" with the inputs of {best[0]}" * (len(results.study.cases) > 1)
     amount = _amount(results, errors[best])
     if results.study.metrics.scale == "normalised":
         normalised = over_seeds(results.scores(["RMSE"], "test"))["RMSE"][best]
         amount += f" ({number(normalised, 3)} normalised)"
-    said = [f"{best[1]}{case} {role} {amount} over {seeds}."]
-    if is_tested(results):
-        table = comparisons(results)
-        table = table[table["case"] == best[0]]
-        mean = _against_the_mean(results, table)
-        said = [*mean, *said] if mean[:1] and mean[0].startswith(_NO_GAIN) else [*said, *mean]
-        said += _tested(results, table)
-    elif results.study.provenance == "synthetic":
-        if results.study.paper and results.study.paper.claims:
-            said.insert(0, "The paper's claims need its real table, so none is tested here.")
-    elif len(errors) > 1:
-        said.append(
-            "This is the published protocol, which can flatter test scores; protocol=fair tests "
-            "the differences."
-        )
-    said += [
-        f"Fitted to all rows, {fit.trial.model} {account}."
-        for fit in results.finals
-        if fit.trial.case == best[0]
-        and (account := results.study.member(fit.trial.model).kind.account(fit.tuned))
-    ]
-    said += [
-        f"{label} {member.kind.caveat}."
-        for label, member in results.study.models.items()
-        if member.kind.caveat
-    ]
-    said += [
-        f"In {counted(count, 'fit')} of {label}, a solver stopped at its step limit before it had "
-        "converged."
-        for label, count in Counter(
-            fit.trial.model for fit in (*results.scored, *results.finals) if fit.cut_off
-        ).items()
-    ]
+    return f"{who} {role} {amount} over {seeds}."
+
+
+def _caveats(results: Results) -> Iterator[str]:
+    for fit in results.finals:
+        account = results.study.member(fit.trial.model).kind.account(fit.tuned)
+        if account and fit.trial.case == results.leaders[0][0]:
+            yield f"Fitted to all rows, {fit.trial.model} {account}."
+    for label, member in results.study.models.items():
+        if member.kind.caveat:
+            yield f"{label} {member.kind.caveat}."
+    stopped = "a solver stopped at its step limit before it had converged"
+    cut_off = Counter(fit.trial.model for fit in (*results.scored, *results.finals) if fit.cut_off)
+    for label, count in cut_off.items():
+        yield f"In {counted(count, 'fit')} of {label}, {stopped}."
     if results.study.is_smoke:
-        said.append(SMOKE_NOTICE)
+        yield SMOKE_NOTICE
     if results.failures:
-        said.append(
-            f"{counted(len(results.failures), 'trial')} failed, so some numbers rest on fewer "
-            "seeds." + " A seed with a failed fold is left out whole." * results.pools
-        )
-    return said
+        failed = counted(len(results.failures), "trial")
+        folds = " A seed with a failed fold is left out whole." if results.pools else ""
+        yield f"{failed} failed, so some numbers rest on fewer seeds.{folds}"
 
 
 def _amount(results: Results, value: float) -> str:
@@ -116,6 +111,7 @@ def _amount(results: Results, value: float) -> str:
 
 
 def _against_the_mean(results: Results, table: pd.DataFrame) -> list[str]:
+    """What to say if the best model is not clearly better than predicting the mean."""
     case, best = results.leaders[0]
     rows, baseline = table[table["question"] == MEAN], results.study.baseline
     if rows.empty or (best != baseline and rows["outcome"].iloc[0] == "better"):
@@ -128,7 +124,7 @@ def _against_the_mean(results: Results, table: pd.DataFrame) -> list[str]:
         f"Predicting the mean gives {_amount(results, mean.mean())}, and {best} beats it in "
         f"{wins.sum()} of {counted(len(wins), 'seed')}."
     )
-    family = list(differences(results, case, MEAN).values())
+    family = list(comparison.differences(results, case, MEAN).values())
     is_slight = -family[0].mean < family[0].error and not wins.all()
     if is_slight and "better" not in set(rows["outcome"]):
         return [f"{_NO_GAIN} by more than chance allows.", found]
@@ -136,7 +132,7 @@ def _against_the_mean(results: Results, table: pd.DataFrame) -> list[str]:
         remedy = f"A test needs at least {FEWEST_SEEDS} groups of test rows."
     elif len(wins) < FEWEST_SEEDS:
         remedy = f"A test needs at least {FEWEST_SEEDS} seeds."
-    elif seeds := seeds_to_confirm(family, 0):
+    elif seeds := comparison.seeds_to_confirm(family, 0):
         remedy = f"If the gain and its spread hold, about {seeds} seeds would confirm it."
     else:
         remedy = (
@@ -146,7 +142,8 @@ def _against_the_mean(results: Results, table: pd.DataFrame) -> list[str]:
     return [found, "That gain is not yet confirmed.", remedy]
 
 
-def _tested(results: Results, table: pd.DataFrame) -> list[str]:
+def _against_the_others(results: Results, table: pd.DataFrame) -> list[str]:
+    """The best model's lead over its rivals, and each optimizer's over random search."""
     if table.empty:
         return []
     rivals, against_random = (table[table["question"] == q] for q in (BEST, RANDOM))
@@ -156,24 +153,20 @@ def _tested(results: Results, table: pd.DataFrame) -> list[str]:
         few = "seeds" if has_enough_groups(results) else "test groups"
         return [f"{lead}. With fewer than {FEWEST_SEEDS} {few}, no difference can be tested."]
 
-    said = [
-        f"{lead} (95% interval {number(runner_up['low'], 2)} to {number(runner_up['high'], 2)})."
-    ]
+    low, high = number(runner_up["low"], 2), number(runner_up["high"], 2)
+    said = [f"{lead} (95% interval {low} to {high})."]
     level = rivals.loc[rivals["outcome"] != "worse", "model"]
     if level.empty:
-        said.append(
-            "It is better than every other model, after allowing for shared rows and many "
-            "comparisons."
-        )
+        allowing = "after allowing for shared rows and many comparisons"
+        said.append(f"It is better than every other model, {allowing}.")
     else:
-        allowing = f"Allowing for {len(rivals)} comparisons, " * (len(rivals) > 1)
-        others = " The others are worse." * (len(level) < len(rivals))
+        allowing = f"Allowing for {len(rivals)} comparisons, " if len(rivals) > 1 else ""
+        others = " The others are worse." if len(level) < len(rivals) else ""
         said.append(f"{allowing}{listing(level)} cannot be told from it.{others}")
     if len(against_random):
         winners = against_random[against_random["outcome"] == "better"]
-        gains = [
-            f"{row.model} by {_amount(results, -row.difference)}" for row in winners.itertuples()
-        ]
+        amounts = zip(winners["model"], -winners["difference"], strict=True)
+        gains = [f"{model} by {_amount(results, gain)}" for model, gain in amounts]
         said.append(
             f"Random search on the same budget was beaten: {listing(gains)}."
             if gains
@@ -183,14 +176,13 @@ def _tested(results: Results, table: pd.DataFrame) -> list[str]:
 
 
 def _proposed(results: Results, rivals: pd.DataFrame) -> list[str]:
+    """How the model that the paper proposes has fared."""
     name = results.study.paper and results.study.paper.proposes
     if name == results.leaders[0][1]:
         return [f"The paper's winner, {name}, stays in the lead."]
-    for row in rivals[rivals["model"] == name].itertuples():
-        gap = _amount(results, row.difference)
-        if row.outcome == "worse":
-            return [
-                f"As we rebuilt it, the paper's winner, {name}, is {gap} worse than {row.against}."
-            ]
-        return [f"The paper's winner, {name}, is {gap} behind {row.against}, which may be chance."]
-    return []
+    if (row := next(rivals[rivals["model"] == name].itertuples(), None)) is None:
+        return []
+    gap = _amount(results, row.difference)
+    if row.outcome == "worse":
+        return [f"As we rebuilt it, the paper's winner, {name}, is {gap} worse than {row.against}."]
+    return [f"The paper's winner, {name}, is {gap} behind {row.against}, which may be chance."]

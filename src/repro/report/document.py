@@ -54,13 +54,8 @@ class Grid:
     def of(cls, table: Tabular) -> "Grid":
         frame = table.shown.head(_MOST_ROWS)
         numeric = [is_numeric(column) for _, column in frame.items()]
-        more = len(table.shown) - len(frame)
-        return cls(
-            [_HEADINGS.get(name, str(name)) for name in frame.columns],
-            cells(frame, table.blank),
-            numeric,
-            more,
-        )
+        head = [_HEADINGS.get(name, str(name)) for name in frame.columns]
+        return cls(head, cells(frame, table.blank), numeric, len(table.shown) - len(frame))
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,17 +94,22 @@ class Document:
         sections: Mapping[str, Iterable[Text | Headline | Exhibit | Labelled]],
         pictures: Mapping[str, Picture],
     ) -> "Document":
-        """Beside a paper's own numbers, ours are A1, A2 and so on."""
-        parts = {name: list(own) for name, own in sections.items()}
-        every = [part for own in parts.values() for part in own]
-        prefix, counts = "A" * any(isinstance(part, Labelled) for part in every), Counter[str]()
+        """The document with its sections, and with each exhibit numbered.
+
+        Beside a paper's own numbers, ours are A1, A2 and so on.
+        """
+        parts = {name: list(section) for name, section in sections.items()}
+        every = [part for section in parts.values() for part in section]
+        prefix = "A" if any(isinstance(part, Labelled) for part in every) else ""
+        counts = Counter[str]()
 
         def block(part: Text | Headline | Exhibit | Labelled) -> Block:
             if isinstance(part, Text | Headline):
                 return part
             exhibit = part.exhibit if isinstance(part, Labelled) else part
             kind = "Figure" if isinstance(exhibit, Chart) else "Table"
-            caption = exhibit.caption + STAND_IN_MARK * (self.is_synthetic and exhibit.of_the_data)
+            is_marked = self.is_synthetic and exhibit.of_the_data
+            caption = exhibit.caption + STAND_IN_MARK if is_marked else exhibit.caption
             if isinstance(part, Labelled):
                 label, title = part.label, part.title
                 is_said = title.casefold()[:8] in caption.casefold() and not part.is_a_part
@@ -121,13 +121,15 @@ class Document:
             return Numbered(label, title, caption, exhibit.file, content)
 
         hidden = [part for part in every if isinstance(part, Tabular) and not part.on_page]
-        blocks = {name: [block(p) for p in own if p not in hidden] for name, own in parts.items()}
+        blocks = {name: [block(p) for p in parts[name] if p not in hidden] for name in parts}
         footnote = "Every table is also in tables.xlsx, and in tables/ as CSV and LaTeX."
-        footnote += f" These are only there: {', '.join(t.name for t in hidden)}." * bool(hidden)
+        if hidden:
+            footnote += f" These are only there: {', '.join(table.name for table in hidden)}."
         return replace(self, sections={k: v for k, v in blocks.items() if v}, footnote=footnote)
 
 
 def _title(name: str) -> str:
+    """An exhibit's title, from the name of its file."""
     words = {"train": "(training)", "test": "(test)", "total": "(all rows)"}
     first, *rest = name.split("_")
     first = first.upper() if first in ("wcb", "shap", "rec") else first.capitalize()

@@ -9,7 +9,7 @@ import pandas as pd
 
 @dataclass(frozen=True, eq=False)
 class Tabular:
-    """`labelled` goes to CSV and xlsx; LaTeX and the page show `view`, if there is one."""
+    """A table. CSV and xlsx get `labelled`; LaTeX and the page show `view`, if there is one."""
 
     name: str
     caption: str
@@ -26,7 +26,7 @@ class Tabular:
 
     @property
     def labelled(self) -> pd.DataFrame:
-        """With the scale as the last column, since a CSV has no caption to say it."""
+        """The table with its scale as the last column, since a CSV has no caption."""
         frame = self.frame.copy()
         if self.scale:
             frame.insert(frame.shape[1], "scale", self.scale, allow_duplicates=True)
@@ -46,7 +46,10 @@ class Style:
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """`draw` takes the axes, and carries only this panel's numbers to the worker that draws it."""
+    """One pair of axes, with its labels.
+
+    `draw` takes the axes, and carries only this panel's numbers to the worker that draws them.
+    """
 
     draw: Callable[[Any], None]
     x: str = ""

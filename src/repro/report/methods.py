@@ -1,5 +1,7 @@
 """A methods paragraph and its references, written from the settings that were run."""
 
+from collections.abc import Iterator
+
 from repro.analysis.comparison import is_tested
 from repro.analysis.results import Results
 from repro.analysis.significance import FEWEST_SEEDS
@@ -13,14 +15,10 @@ from repro.report.text import scale_phrase
 from repro.wording import counted, listing
 
 _STATISTICS = {
-    "Nadeau and Bengio 2003": (
-        "Nadeau and Bengio (2003). Inference for the generalization error. Machine Learning 52, "
-        "239–281."
-    ),
-    "Holm 1979": (
-        "Holm (1979). A simple sequentially rejective multiple test procedure. Scandinavian "
-        "Journal of Statistics 6(2), 65–70."
-    ),
+    "Nadeau and Bengio 2003": "Nadeau and Bengio (2003). Inference for the generalization error. "
+    "Machine Learning 52, 239–281.",
+    "Holm 1979": "Holm (1979). A simple sequentially rejective multiple test procedure. "
+    "Scandinavian Journal of Statistics 6(2), 65–70.",
 }
 
 
@@ -30,112 +28,93 @@ def methods(results: Results, versions: dict[str, str]) -> tuple[str, list[str]]
         f"The study was run with repro {versions['hybrid-repro']} on Python {versions['python']} "
         f"and scikit-learn {versions['scikit-learn']}."
     )
-    text = " ".join([*_data(results), *_models(study), *_statistics(results), software])
+    steps = [*_data(results), *_preparation(results), *_selection(study), *_models(study)]
+    text = " ".join([*steps, *_statistics(results), software])
     members = study.models.values()
     parts = [*(m.kind for m in members), *(OPTIMIZERS.get(m.optimizer or "") for m in members)]
-    cited = {part.citation for part in parts if part} | {
-        full for short, full in _STATISTICS.items() if short in text
-    }
-    first = study.paper.citation if study.paper else ""
-    return text, [own for own in (first, *sorted(cited - {first})) if own]
+    cited = {part.citation for part in parts if part}
+    cited |= {full for short, full in _STATISTICS.items() if short in text}
+    paper = study.paper.citation if study.paper else ""
+    return text, [citation for citation in (paper, *sorted(cited - {paper})) if citation]
 
 
-def _data(results: Results) -> list[str]:
-    study, table, split = results.study, results.table, results.study.split
-    kind = "synthetic " * (study.provenance == "synthetic")
-    said = [
-        f"The target, {table.target}, was predicted from {counted(len(table.inputs), 'input')} in "
-        f"{len(table):,} {kind}rows."
-    ]
+def _data(results: Results) -> Iterator[str]:
+    study, table = results.study, results.table
+    inputs = counted(len(table.inputs), "input")
+    rows = "synthetic rows" if study.provenance == "synthetic" else "rows"
+    yield f"The target, {table.target}, was predicted from {inputs} in {len(table):,} {rows}."
     if len(study.cases) > 1:
-        said.append(f"{len(study.cases)} sets of inputs were compared.")
-    seeds = counted(study.seeds, "seed")
-    held = sum(fit.rows("test").mean() for fit in results.fits) / len(results.fits)
-    if split.kind == "column":
-        is_apart = study.dataset.has_test_table
-        said.append(
-            f"{'A separate table gave' if is_apart else 'The table marks'} "
-            f"{len(table.test_rows or [])} rows for testing, and each model was fitted with "
-            f"{seeds}."
-        )
-    else:
-        how = (
-            f"dealt into {split.folds} folds"
-            if split.folds
-            else f"split with {held:.0%} held out for testing"
-        )
-        units = (
-            f"in {len(set(table.groups)):,} groups ({table.grouping}) that were never parted"
-            if split.grouped
-            else "one by one"
-        )
-        said.append(
-            f"For each of {seeds}, the rows were {how}, at random and {units}; all models shared "
-            "each split."
-            if split.random_state is None
-            else f"The rows were {how}, {units}, by scikit-learn with random_state "
-            f"{split.random_state}, and each model was fitted with {seeds}."
-        )
+        yield f"{len(study.cases)} sets of inputs were compared."
+    yield _split(results)
     if study.validates:
-        share = sum(fit.rows("validation").mean() for fit in results.fits) / len(results.fits)
-        said.append(f"Another {share:.0%} of the rows were set aside for validation.")
+        share = _share(results, "validation")
+        yield f"Another {share:.0%} of the rows were set aside for validation."
     if table.derived:
-        said.append(
-            f"The derived inputs were {listing(f'{n} = {e}' for n, e in table.derived.items())}."
+        formulas = (f"{name} = {formula}" for name, formula in table.derived.items())
+        yield f"The derived inputs were {listing(formulas)}."
+
+
+def _share(results: Results, subset: str) -> float:
+    return sum(fit.rows(subset).mean() for fit in results.fits) / len(results.fits)
+
+
+def _split(results: Results) -> str:
+    study, table, split = results.study, results.table, results.study.split
+    seeds = counted(study.seeds, "seed")
+    fitted = f"each model was fitted with {seeds}"
+    if split.kind == "column":
+        source = "A separate table gave" if study.dataset.has_test_table else "The table marks"
+        return f"{source} {len(table.test_rows or [])} rows for testing, and {fitted}."
+    held_out = f"split with {_share(results, 'test'):.0%} held out for testing"
+    how = f"dealt into {split.folds} folds" if split.folds else held_out
+    in_groups = f"in {len(set(table.groups)):,} groups ({table.grouping}) that were never parted"
+    units = in_groups if split.grouped else "one by one"
+    if split.random_state is None:
+        shared = "all models shared each split"
+        return f"For each of {seeds}, the rows were {how}, at random and {units}; {shared}."
+    splitter = f"scikit-learn with random_state {split.random_state}"
+    return f"The rows were {how}, {units}, by {splitter}, and {fitted}."
+
+
+def _preparation(results: Results) -> Iterator[str]:
+    study, table, prepared = results.study, results.table, results.study.preprocess
+    steps = []
+    if table.frame[table.inputs].isna().any(axis=None):
+        steps.append("gaps were filled with the median or the commonest category")
+    if table.numeric_inputs != table.inputs:
+        steps.append("categories were one-hot encoded")
+    if most := prepared.components:
+        steps.append(
+            f"inputs were reduced to at most {most} {TITLES[prepared.reduction]} components"
         )
-    prepared, steps_from = study.preprocess, len(said)
-    if prepared.target == "log":
-        said.append("Models learned the target's logarithm, and were scored after undoing it.")
-    scaled = {
-        "minmax": f"min-max scaled to {list(prepared.ends)}",
-        "zscore": "standardised",
-        "none": "left unscaled",
-    }
-    steps = [
-        *(
-            ["gaps were filled with the median or the commonest category"]
-            if table.frame[table.inputs].isna().any(axis=None)
-            else []
-        ),
-        *(["categories were one-hot encoded"] if table.numeric_inputs != table.inputs else []),
-        *(
-            [f"inputs were reduced to at most {n} {TITLES[prepared.reduction]} components"]
-            if (n := study.preprocess.components)
-            else []
-        ),
-        f"inputs and target were {scaled[prepared.scaling]}",
-    ]
-    seen = {"training": "the training rows only", "all": "all rows, test rows included"}
-    said.append(f"Using {seen[study.rules.learns_from]}, {listing(steps)}.")
-    if raw := [label for label, member in study.models.items() if member.kind.names_columns]:
-        said = said[:steps_from] if len(raw) == len(study.models) else said
-        said.append(f"{listing(raw)} read the table's columns as they are.")
+    min_max = f"min-max scaled to {list(prepared.ends)}"
+    scaled = {"minmax": min_max, "zscore": "standardised", "none": "left unscaled"}
+    steps.append(f"inputs and target were {scaled[prepared.scaling]}")
+    unprepared = [label for label, member in study.models.items() if member.kind.names_columns]
+    if len(unprepared) < len(study.models):
+        if prepared.target == "log":
+            yield "Models learned the target's logarithm, and were scored after undoing it."
+        seen = {"training": "the training rows only", "all": "all rows, test rows included"}
+        yield f"Using {seen[study.rules.learns_from]}, {listing(steps)}."
+    if unprepared:
+        yield f"{listing(unprepared)} read the table's columns as they are."
+
+
+def _selection(study: Study) -> Iterator[str]:
     if chosen := study.selection:
         what = "The test fold" if study.chooses_fold else f"The setting '{chosen.what}'"
         rows = f"the {study.chooses_on} rows"
         if study.chooses_on == "validation" and not study.validates:
             rows = f"{CHOICE_SHARE:.0%} of the training rows, held out"
-        said.append(
-            f"{what} was chosen for each seed by the {chosen.metric} of {chosen.model} on {rows}."
-        )
-    return said
-
-
-def _cited(title: str, source: str | None) -> str:
-    return f"{title} ({source})" if source else title
+        yield f"{what} was chosen for each seed by the {chosen.metric} of {chosen.model} on {rows}."
 
 
 def _budget(model: Member) -> str:
-    search = model.search
-    spent = (
-        f"{search['evaluations']:,} evaluations"
-        if search["evaluations"]
-        else f"{search['iterations']:,} iterations"
-    )
-    return f"{search['population']} agents and {spent}"
+    unit = "evaluations" if model.search["evaluations"] else "iterations"
+    return f"{model.search['population']} agents and {model.search[unit]:,} {unit}"
 
 
-def _models(study: Study) -> list[str]:
+def _models(study: Study) -> Iterator[str]:
     families: dict[type[Family], list[str]] = {}
     searches: dict[tuple[str, str], list[str]] = {}
     for label, member in study.models.items():
@@ -144,33 +123,29 @@ def _models(study: Study) -> list[str]:
             search, space = OPTIMIZERS.get(member.optimizer), member.space()
             rows = member.settings.get("fitness", "training") if space else "training"
             what = f"{listing(space or ['the weights'])} for the lowest {rows} RMSE"
-            by = _cited(search.title, search.reference) if search else member.optimizer
+            by = search.title if search else member.optimizer
+            by += f" ({search.reference})" if search and search.reference else ""
             searches.setdefault((what, _budget(member)), []).append(f"{by} in {label}")
     kinds = (
-        f"{listing(own)} ({'; '.join(filter(None, [kind.title, kind.reference]))})"
-        for kind, own in families.items()
+        f"{listing(labels)} ({'; '.join(filter(None, [kind.title, kind.reference]))})"
+        for kind, labels in families.items()
     )
-    return [f"The models were {'; '.join(kinds)}."] + [
-        f"With {budget}, {listing(names)} searched {what}."
-        for (what, budget), names in searches.items()
-    ]
+    yield f"The models were {'; '.join(kinds)}."
+    for (what, budget), names in searches.items():
+        yield f"With {budget}, {listing(names)} searched {what}."
 
 
-def _statistics(results: Results) -> list[str]:
-    study = results.study
-    scale = scale_phrase(study.metrics.scale)
-    source = " from its pooled out-of-fold predictions" * results.pools
-    said = [f"Test scores were computed within each seed{source}, {scale}, and then averaged."]
+def _statistics(results: Results) -> Iterator[str]:
+    study, scale = results.study, scale_phrase(results.study.metrics.scale)
+    source = " from its pooled out-of-fold predictions" if results.pools else ""
+    yield f"Test scores were computed within each seed{source}, {scale}, and then averaged."
     if is_tested(results) and len(study.models) > 1 and study.seeds >= FEWEST_SEEDS:
-        doubled = ", doubled since folds train on each other's test rows," * results.pools
-        test = (
-            f"a t-test whose variance adds a jackknife over the test groups{doubled} to that "
-            "between seeds"
-            if results.same_rows
-            else "the corrected resampled t-test (Nadeau and Bengio 2003)"
-        )
-        said.append(
-            f"Differences in test RMSE were judged at the 5% level by {test}, adjusted for "
-            "multiple comparisons (Holm 1979)."
-        )
-    return said
+        test = "the corrected resampled t-test (Nadeau and Bengio 2003)"
+        if results.same_rows:
+            test = "a t-test whose variance adds a jackknife over the test groups"
+            test += (
+                ", doubled since folds train on each other's test rows," if results.pools else ""
+            )
+            test += " to that between seeds"
+        adjusted = "adjusted for multiple comparisons (Holm 1979)"
+        yield f"Differences in test RMSE were judged at the 5% level by {test}, {adjusted}."

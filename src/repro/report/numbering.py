@@ -18,43 +18,39 @@ _TITLE_STARTS = re.compile(r", (?!\d)")
 def in_the_papers_order(
     results: Results, sections: dict[str, list[Exhibit]]
 ) -> tuple[list[Labelled], dict[str, list[Exhibit]]]:
-    """Its exhibits, and the sections without those."""
-    every = [exhibit for own in sections.values() for exhibit in own]
+    """The paper's exhibits, and the report's sections without them."""
+    every = [exhibit for section in sections.values() for exhibit in section]
     items = results.study.paper.numbered if results.study.paper else {}
-    found, taken = list[Labelled](), list[Exhibit]()
+    found, moved = list[Labelled](), list[Exhibit]()
     for key, item in items.items():
-        label, _, title = _TITLE_STARTS.sub("\0", key, count=1).partition("\0")
+        label, *rest = _TITLE_STARTS.split(key, maxsplit=1)
+        title, is_a_part = "".join(rest), bool(item.case or item.subset)
         parts = [
-            (own, shown) for own in _named(item, every) for shown in _as_in(item, own, results)
+            (ours, shown) for ours in _named(item, every) for shown in _as_in(item, ours, results)
         ]
-        for number, (own, shown) in enumerate(parts):
-            name = label + ", continued" * bool(number)
-            found.append(
-                Labelled(shown, name, title[:1].upper() + title[1:], bool(item.case or item.subset))
-            )
-            taken += [own] * (
-                not item.ranks
-            )  # ours keeps the SDs, which its layout has no room for
+        for number, (ours, shown) in enumerate(parts):
+            name = f"{label}, continued" if number else label
+            found.append(Labelled(shown, name, title[:1].upper() + title[1:], is_a_part))
+            if not item.ranks:  # ours stays too, for the SDs that a table of ranks has no room for
+                moved.append(ours)
     has_ranks = any(item.ranks for item in items.values())
 
     def placed(exhibit: Exhibit) -> Exhibit:
-        is_repeated = has_ranks and exhibit.name == "ranking"
-        return (
-            replace(exhibit, on_page=False)
-            if isinstance(exhibit, Tabular) and is_repeated
-            else exhibit
-        )
+        if has_ranks and isinstance(exhibit, Tabular) and exhibit.name == "ranking":
+            return replace(exhibit, on_page=False)
+        return exhibit
 
-    return found, {k: [placed(e) for e in own if e not in taken] for k, own in sections.items()}
+    return found, {name: [placed(e) for e in sections[name] if e not in moved] for name in sections}
 
 
-def _named(item: Item, every: list[Exhibit]) -> Iterator[Exhibit]:
-    """A tall figure continues under its name and a number."""
+def _named(item: Item, exhibits: list[Exhibit]) -> Iterator[Exhibit]:
+    """The exhibits that an item names. A tall figure continues under its name and a number."""
     for file in item.files:
-        yield from (own for own in every if re.fullmatch(re.escape(file) + r"(_\d+)?", own.file))
+        yield from (e for e in exhibits if re.fullmatch(re.escape(file) + r"(_\d+)?", e.file))
 
 
 def _as_in(item: Item, exhibit: Exhibit, results: Results) -> Iterator[Exhibit]:
+    """The exhibit with only the rows that the paper's item shows, or nothing if it has none."""
     if item.case and item.case not in results.cases:
         return
     if not isinstance(exhibit, Tabular):

@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+_SMALLEST, _LARGEST = 1e-5, 1e7  # a number beyond these sizes is written with an exponent
+
 
 def number(value: float, digits: int = 4) -> str:
-    """With `digits` significant figures, but never rounding away the digits before the point."""
+    """The value to `digits` significant figures, but with every digit before the point."""
     if not math.isfinite(value):
         return "undefined"
     if value == 0:
         return "0"
-    if not 1e-5 <= abs(value) < 1e7:
+    if not _SMALLEST <= abs(value) < _LARGEST:
         return f"{value:.{digits - 1}e}"
     return f"{value:.{_decimals(value, digits)}f}"
 
@@ -26,7 +28,7 @@ def plus_minus(mean: float, sd: float, digits: int = 4) -> str:
     if not (math.isfinite(mean) and math.isfinite(sd)):
         return number(mean, digits)
     size = max(abs(mean), sd)
-    if not 1e-5 <= size < 1e7:
+    if not _SMALLEST <= size < _LARGEST:
         return f"{number(mean, digits)} ± {number(sd, 2)}"
     decimals = _decimals(size, digits)
     return f"{mean:z.{decimals}f} ± {sd:.{decimals}f}"
@@ -36,8 +38,8 @@ def cells(frame: pd.DataFrame, blank: str = "undefined") -> list[list[str]]:
     """Every cell as text. A column of whole numbers is shown without decimals."""
     columns = []
     for _, column in frame.items():
-        floats = column.dtype.kind == "f"
-        whole = floats and bool(((column.dropna() % 1 == 0) & (column.dropna().abs() < 1e7)).all())
+        floats, known = column.dtype.kind == "f", column.dropna()
+        whole = floats and bool(((known % 1 == 0) & (known.abs() < _LARGEST)).all())
         columns.append([_cell(value, whole, blank if floats else "") for value in column])
     return [list(row) for row in zip(*columns, strict=True)]
 
@@ -52,7 +54,6 @@ def _cell(value: Any, whole: bool, blank: str) -> str:
 
 def is_numeric(column: pd.Series) -> bool:
     """Whether a column reads as numbers, and so is set flush right."""
-    texts = column.dropna().astype(str)
-    return column.dtype.kind in "fiu" or bool(
-        texts.str.fullmatch(r"(undefined)?[-\d.e+ ±%<()]*").all()
-    )
+    if column.dtype.kind in "fiu":
+        return True
+    return bool(column.dropna().astype(str).str.fullmatch(r"(undefined)?[-\d.e+ ±%<()]*").all())

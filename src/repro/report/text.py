@@ -1,5 +1,6 @@
 """Labels and phrases that say what a run's numbers are."""
 
+from collections import Counter
 from typing import Any
 
 import pandas as pd
@@ -9,15 +10,15 @@ from repro.metrics import METRICS
 from repro.prediction.saved_model import SavedModel
 from repro.report.exhibits import Tabular
 from repro.study.folder import SMOKE_NOTICE
-from repro.wording import counted
+from repro.wording import counted, listing
 
 
 def about_model(model: SavedModel, level: float) -> list[tuple[str, str]]:
-    """What a workbook of its predictions must say, to be understood by itself."""
+    """What a workbook of the model's predictions must say, to be understood by itself."""
     table = model.table
     unit = table.units.get(table.target, "")
     return [
-        ("Model", model.name + f" ({model.case})" * (model.case != "all")),
+        ("Model", model.name if model.case == "all" else f"{model.name} ({model.case})"),
         ("Predicts", table.target),
         ("Unit", unit or "as in the table that it was fitted to"),
         ("Interval", f"{100 * level:g}%: lower to upper should hold that share of test results"),
@@ -25,6 +26,28 @@ def about_model(model: SavedModel, level: float) -> list[tuple[str, str]]:
         ("Test RMSE", f"{model.test_rmse:.4g} {unit}".strip()),
         *([("Caution", SMOKE_NOTICE)] if model.is_smoke else []),
     ]
+
+
+def input_sets(results: Results, case: str) -> Counter[tuple[str, ...]]:
+    """How many splits gave a case each set of inputs. A model that names its inputs is skipped."""
+    models = results.models(case)
+    model = next((name for name in models if not results.study.models[name].inputs), models[0])
+    return Counter(tuple(fit.inputs) for fit in results.by_entry[case, model])
+
+
+def inputs_in_words(results: Results, splits: Counter[tuple[str, ...]]) -> str:
+    """Words for the inputs, given how many splits used each set of them."""
+    inputs, count = splits.most_common(1)[0]
+    is_all = len(inputs) == len(results.table.inputs) > 1
+    names = f"all {len(inputs)} inputs" if is_all else listing(inputs)
+    if len(splits) == 1:
+        return names
+    return f"chosen anew in each split, with {names} in {count} of {splits.total()} splits"
+
+
+def case_inputs_in_words(results: Results) -> dict[str, str]:
+    """Each case's inputs, such as {"C1": "Cement and Water", "C2": "all 8 inputs"}."""
+    return {case: inputs_in_words(results, input_sets(results, case)) for case in results.cases}
 
 
 def target_unit(results: Results) -> str:
@@ -39,8 +62,9 @@ def in_units(results: Results, label: str, scale: str = "original") -> str:
 def metric_label(results: Results, name: str, scale: str | None = None) -> str:
     scale, unit = scale or results.study.metrics.scale, METRICS[name].unit
     if unit.startswith("target"):
-        own = target_unit(results)
-        unit = "normalised" if scale == "normalised" else own and unit.replace("target", own)
+        target = target_unit(results)
+        unit = unit.replace("target", target) if target else ""
+        unit = "normalised" if scale == "normalised" else unit
     return f"{name} ({unit})" if unit else name
 
 
@@ -51,7 +75,7 @@ def axis_label(results: Results, name: str, scale: str | None = None) -> str:
 def scale_phrase(scale: str, unit: str = "") -> str:
     if scale == "normalised":
         return "on the target normalised to [0, 1]"
-    return "in the target's own units" + f" ({unit})" * bool(unit)
+    return f"in the target's own units ({unit})" if unit else "in the target's own units"
 
 
 def on_scale(
@@ -63,7 +87,7 @@ def on_scale(
     scale: str | None = None,
     **options: Any,
 ) -> Tabular:
-    """A table of numbers on one scale of the target, which its caption then says."""
+    """A table of numbers on one scale of the target, with a caption that names the scale."""
     scale = scale or results.study.metrics.scale
     caption += f" Computed {scale_phrase(scale, target_unit(results))}."
     shown = tidy(results, frame if view is None else view)
@@ -72,9 +96,11 @@ def on_scale(
 
 def folds_remark(results: Results, subset: str) -> str:
     """How a seed's folds make its one score."""
+    if not results.pools:
+        return ""
     if subset == "test":
-        return " Each seed's out-of-fold predictions are pooled, then scored." * results.pools
-    return " A seed's score is the mean over its folds' fits." * results.pools
+        return " Each seed's out-of-fold predictions are pooled, then scored."
+    return " A seed's score is the mean over its folds' fits."
 
 
 def subset_phrase(subset: str) -> str:
@@ -82,6 +108,6 @@ def subset_phrase(subset: str) -> str:
 
 
 def tidy(results: Results, frame: pd.DataFrame) -> pd.DataFrame:
-    """Without the columns that say nothing in this run."""
-    idle = ["case"] * (len(results.study.cases) == 1) + ["seeds"] * (not results.failures)
-    return frame.drop(columns=idle, errors="ignore")
+    """The table without the columns that say nothing in this run."""
+    is_idle = {"case": len(results.study.cases) == 1, "seeds": not results.failures}
+    return frame.drop(columns=[name for name in is_idle if is_idle[name]], errors="ignore")

@@ -17,28 +17,22 @@ from repro.report.analyses import (
     selection,
     shapley,
 )
+from repro.report.analyses.panels import paper_files
 from repro.report.document import CONCLUSION
 from repro.report.exhibits import Chart, Exhibit
 
 Analysis = Callable[[Results], Iterable[Exhibit]]
 
 PRINTED = "Printed numbers"
-# One whose name is an AnalysisName runs when the study lists it; the others always do.
+# An analysis whose name is an AnalysisName runs when the study lists it; the others always run.
 SECTIONS: dict[str, list[Analysis]] = {
     CONCLUSION: [scores.over_the_seeds, scores.summary],
     "Claims": [claims.claims, method.untested],
     PRINTED: [method.printed_checks, method.errata],
     "Data": [
-        *(
-            data.left_out,
-            data.statistics,
-            data.mixes,
-            data.by_category,
-            data.histograms,
-            data.spread,
-        ),
-        *(data.target_distribution, data.input_scatter, data.profiles, data.correlation),
-        *(data.cosine, data.cases, data.components),
+        *(data.left_out, data.statistics, data.mixes, data.by_category, data.histograms),
+        *(data.spread, data.target_distribution, data.input_scatter, data.profiles),
+        *(data.correlation, data.cosine, data.cases, data.components),
     ],
     "Results": [
         *(scores.comparison, selection.selection, scores.score_tables, scores.fold_tables),
@@ -58,17 +52,17 @@ SECTIONS: dict[str, list[Analysis]] = {
 
 
 def exhibits(results: Results) -> dict[str, list[Exhibit]]:
+    """The tables and figures of a run, by the section that shows them."""
     optional = set(get_args(AnalysisName))
     unlisted = optional - set(results.study.analyses)
-    paper = results.study.paper
-    files = paper.files if paper else set()
+    files = paper_files(results)
 
     def wanted(make: Analysis) -> list[Exhibit]:
         """An analysis that is there for a paper's exhibit draws no figure that the paper lacks."""
         made = list(make(results))
-        others = [e for e in made if isinstance(e, Chart) and e.file not in files]
-        is_for_the_paper = make.__name__ in optional and any(e.file in files for e in made)
-        return [e for e in made if not (is_for_the_paper and e in others)]
+        if make.__name__ in optional and any(exhibit.file in files for exhibit in made):
+            return [e for e in made if e.file in files or not isinstance(e, Chart)]
+        return made
 
     return {
         section: [e for make in analyses if make.__name__ not in unlisted for e in wanted(make)]

@@ -18,6 +18,7 @@ from repro.report.numbers import number
 from repro.report.text import axis_label, tidy
 
 _MOST_PANELS = 6
+_FEWEST_ROWS = 0.25  # of the longest panel's: a quantity with fewer values is not drawn
 
 
 def claims(results: Results) -> Iterator[Exhibit]:
@@ -52,22 +53,20 @@ def _reproduced(row: pd.Series) -> str:
 
 
 def view(table: pd.DataFrame) -> pd.DataFrame:
+    """The verdicts as a reader sees them, without the columns that are empty."""
     # The caption gives the reason that all the claims share.
-    told = (table["verdict"] == NOT_COMPARABLE) & (table["reason"].nunique() > 1)
-    told |= table["verdict"] == INCONCLUSIVE
-    notes = table["reason"].where(told, "") + " " + table["erratum"].fillna("").astype(str)
+    needs_reason = (table["verdict"] == NOT_COMPARABLE) & (table["reason"].nunique() > 1)
+    needs_reason |= table["verdict"] == INCONCLUSIVE
+    notes = table["reason"].where(needs_reason, "") + " " + table["erratum"].fillna("").astype(str)
     shown = table[["case", "model", "subset", "quantity", "scale", "published"]].fillna("")
-    shown = shown.assign(
-        reproduced=table.apply(_reproduced, axis=1),
-        **{"seeds as good": table["luck"].map("{:.0%}".format).replace("nan%", "")},
-        verdict=table["verdict"],
-        note=notes.str.strip(),
-    )
+    shown["reproduced"] = table.apply(_reproduced, axis=1)
+    shown["seeds as good"] = table["luck"].map("{:.0%}".format).replace("nan%", "")
+    shown = shown.assign(verdict=table["verdict"], note=notes.str.strip())
     return shown.loc[:, (shown != "").any()]
 
 
 def _panel(results: Results, paper: Source, quantity: str, rows: pd.DataFrame) -> Panel:
-    keys = ["model", *(["case"] * (len(paper.cases) > 1)), "subset"]
+    keys = ["model", "case", "subset"] if len(paper.cases) > 1 else ["model", "subset"]
     names = [", ".join(row.dropna()) for _, row in rows[keys].iterrows()]
     ends = rows[["reproduced", "low", "high", "published"]].astype(float)
     ends = ends.set_axis(["middle", "low", "high", "mark"], axis=1).set_axis(names)
@@ -91,28 +90,18 @@ def _figure(results: Results, table: pd.DataFrame) -> Iterator[Chart]:
         return
     # A panel has one axis, so it keeps to one scale.
     values = values[values["scale"] == values.groupby("quantity")["scale"].transform("first")]
-    places = {
-        name: k
-        for k, name in enumerate(
-            ["train", "validation", "test", "total", *paper.cases, *paper.models]
-        )
-    }
+    order = ["train", "validation", "test", "total", *paper.cases, *paper.models]
+    places = {name: place for place, name in enumerate(order)}
     values = values.sort_values(["subset", "case", "model"], key=lambda names: names.map(places))
     counts = values["quantity"].value_counts(sort=False)
-    common = counts.index[4 * counts >= counts.max()]
+    common = counts.index[counts >= _FEWEST_ROWS * counts.max()]
     drawn = sorted(common, key=lambda name: (name not in ("RMSE", "R2"), -counts[name]))
-    panels = [
-        _panel(results, paper, name, values[values["quantity"] == name])
-        for name in drawn[:_MOST_PANELS]
-    ]
-    caption = (
-        "Published values against the mean over seeds, with the interval in which one more seed "
-        "would fall."
-    )
-    legend = {
-        "published": Style(INK, "x", "none"),
-        "reproduced, in each model's colour": Style("#777777", "o"),
-    }
+    by_quantity = dict(list(values.groupby("quantity")))
+    panels = [_panel(results, paper, name, by_quantity[name]) for name in drawn[:_MOST_PANELS]]
+    caption = "Published values against the mean over seeds, "
+    caption += "with the interval in which one more seed would fall."
+    published, reproduced = Style(INK, "x", "none"), Style("#777777", "o")
+    legend = {"published": published, "reproduced, in each model's colour": reproduced}
     judged = (values["verdict"] != NOT_COMPARABLE).any()
     warning = "" if judged else f"Not comparable: {values['reason'].iloc[0]}."
     height = marks.rows_height(counts.max())

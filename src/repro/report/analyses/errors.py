@@ -6,14 +6,16 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from repro.analysis.results import Results, over_seeds
+from repro.analysis.results import ENTRY, Results, over_seeds
 from repro.metrics import Sample
 from repro.report.analyses.fits import leading_split, score_note
-from repro.report.analyses.panels import case_title, lined, looks, shown_fits
+from repro.report.analyses.panels import case_title, lined, looks, paper_files, shown_fits
 from repro.report.exhibits import Chart, Exhibit, Panel
 from repro.report.figures import marks
 from repro.report.numbers import number
 from repro.report.text import in_units, on_scale
+
+_MOST_MARKED = 100  # a curve of more rows has no markers
 
 
 def _means(results: Results, names: list[str], subset: str) -> pd.DataFrame:
@@ -21,43 +23,25 @@ def _means(results: Results, names: list[str], subset: str) -> pd.DataFrame:
 
 
 def relative_errors(results: Results) -> Iterator[Exhibit]:
-    table = _means(
-        results, ["mean_abs_RE", "abs_median_RE", "IQR_RE", "outliers_RE"], "test"
-    ).reset_index()
+    names = ["mean_abs_RE", "abs_median_RE", "IQR_RE", "outliers_RE"]
+    table = _means(results, names, "test").reset_index()
     caption = "Relative test errors, 100·e/o, in percent: means over seeds."
     yield on_scale(results, "relative_errors", caption, table, scale="original")
     fits, which = leading_split(results)
-    errors = {
-        fit.trial.model: 100 * results.sample(fit, "test", "original").relative for fit in fits
-    }
+    errors = {f.trial.model: 100 * results.sample(f, "test", "original").relative for f in fits}
     if any(np.isnan(values).any() for values in errors.values()):
         return
     legend, label = looks(results, errors), "Relative error (%)"
     ends = (min(map(np.min, errors.values())), max(map(np.max, errors.values())))
     panels = []
     for name, values in errors.items():
-        line = marks.Curve(
-            np.arange(1, len(values) + 1),
-            values,
-            legend[name],
-            is_data=len(values) <= 100,
-        )
-        panels.append(
-            Panel(
-                partial(marks.curves, lines=[line], zero=True, whole_x=True, reaching=ends),
-                "Test sample",
-                label,
-                name,
-            )
-        )
+        rows = np.arange(1, len(values) + 1)
+        line = marks.Curve(rows, values, legend[name], is_data=len(rows) <= _MOST_MARKED)
+        draw = partial(marks.curves, lines=[line], zero=True, whole_x=True, reaching=ends)
+        panels.append(Panel(draw, "Test sample", label, name))
     panels.append(Panel(partial(marks.boxes, samples=errors, styles=[*legend.values()]), label))
-    yield Chart(
-        "relative_errors",
-        f"Relative error of each test row, and its box plot, {which}",
-        panels,
-        2,
-        2.1,
-    )
+    caption = f"Relative error of each test row, and its box plot, {which}"
+    yield Chart("relative_errors", caption, panels, 2, 2.1)
 
 
 def rec(results: Results) -> Iterator[Exhibit]:
@@ -78,64 +62,44 @@ def rec(results: Results) -> Iterator[Exhibit]:
 
 
 def _histograms(
-    results: Results,
-    name: str,
-    label: str,
-    values: Callable[[Sample], np.ndarray],
-    note: Callable[[Sample], str],
-) -> tuple[list[Panel], str]:
+    results: Results, name: str, what: str, label: str, part: str, note: Callable[[Sample], str]
+) -> Chart:
+    """A histogram for each shown model, of one `part` of its sample: "error" or "ratio"."""
     # A model's training rows flatter it, so they join in only to repeat a paper's own figure.
-    study = results.study
-    repeats_paper = (
-        study.paper and study.rules.judges_values and f"figures/{name}" in study.paper.files
-    )
-    subset = "total" if repeats_paper and not results.pools else "test"
+    repeats_paper = results.study.rules.judges_values and f"figures/{name}" in paper_files(results)
+    subset, y_label, rows = "test", "Test rows", "test rows"
+    if repeats_paper and not results.pools:
+        subset, y_label, rows = "total", "Rows", "training and test rows together"
     fits, which = shown_fits(results, subset)
     samples = {entry: results.sample(fit, subset, "original") for entry, fit in fits.items()}
-    every = pd.Series(np.concatenate([values(sample) for sample in samples.values()])).dropna()
-    shared = partial(
-        marks.histogram, normal=True, shown=(every.min(), every.max()) if len(every) else None
-    )
-    panels = []
+    values = {entry: getattr(sample, part) for entry, sample in samples.items()}
+    every = pd.Series(np.concatenate([*values.values()])).dropna()
+    ends = (every.min(), every.max()) if len(every) else None
+    histogram, panels = partial(marks.histogram, normal=True, shown=ends), []
     for entry, sample in samples.items():
-        draw = partial(
-            shared, values=values(sample), style=looks(results)[entry[1]], note=note(sample)
-        )
-        panels.append(
-            Panel(draw, label, "Rows" if subset == "total" else "Test rows", results.label(entry))
-        )
-    rows = "training and test rows together" if subset == "total" else "test rows"
-    return panels, f"on {rows}, with a normal curve, {which}"
+        style = looks(results)[entry[1]]
+        draw = partial(histogram, values=values[entry], style=style, note=note(sample))
+        panels.append(Panel(draw, label, y_label, results.label(entry)))
+    return Chart(name, f"{what} on {rows}, with a normal curve, {which}", panels)
 
 
 def error_histograms(results: Results) -> Iterator[Exhibit]:
-    def note(sample: Sample) -> str:
-        return score_note(results, sample, ["RMSE"])
-
-    panels, which = _histograms(
-        results,
-        "error_histograms",
-        in_units(results, "Observed − predicted"),
-        lambda s: s.error,
-        note,
-    )
-    yield Chart("error_histograms", f"Errors {which}", panels)
+    label = in_units(results, "Observed − predicted")
+    note = partial(score_note, results, names=["RMSE"])
+    yield _histograms(results, "error_histograms", "Errors", label, "error", note)
 
 
 def ratios(results: Results) -> Iterator[Exhibit]:
     names = ["ratio_mean", "ratio_SD", "ratio_COV", "AAE", "MARE", "VAF"]
     parts = {subset: _means(results, names, subset) for subset in ("train", "test", "total")}
-    table = (
-        pd.concat(parts, names=["subset"]).reorder_levels(["case", "model", "subset"]).reset_index()
-    )
-    caption = (
-        "Observed over predicted, with AAE = |mean(e/o)|, MARE = mean|e/o| and VAF (%): means "
-        "over seeds."
-    )
+    table = pd.concat(parts, names=["subset"]).reorder_levels([*ENTRY, "subset"]).reset_index()
+    scores = "AAE = |mean(e/o)|, MARE = mean|e/o| and VAF (%)"
+    caption = f"Observed over predicted, with {scores}: means over seeds."
     yield on_scale(results, "ratios", caption, table, scale="original")
 
     def note(sample: Sample) -> str:
-        return "\n".join(f"{name[6:]} {number(sample.score(name), 3)}" for name in names[:3])
+        shown = ("mean", "SD", "COV")
+        return "\n".join(f"{name} {number(sample.score(f'ratio_{name}'), 3)}" for name in shown)
 
-    panels, which = _histograms(results, "ratios", "Observed / predicted", lambda s: s.ratio, note)
-    yield Chart("ratios", f"Ratio of observed to predicted {which}", panels)
+    what = "Ratio of observed to predicted"
+    yield _histograms(results, "ratios", what, "Observed / predicted", "ratio", note)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from repro.analysis.results import Results, over_seeds
 from repro.metrics import Sample
-from repro.report.analyses.panels import case_title, looks, shown_fits
+from repro.report.analyses.panels import case_title, looks, paper_files, shown_fits
 from repro.report.exhibits import Chart, Exhibit, Panel, Style
 from repro.report.figures import marks
 from repro.report.figures import taylor as diagram
@@ -34,11 +34,12 @@ def score_note(results: Results, sample: Sample, names: list[str]) -> str:
 
 def scatter(results: Results) -> Iterator[Exhibit]:
     """One figure of all rows, unless a paper has one for each subset."""
-    study = results.study
-    files = study.paper.files if study.paper else set()
-    apart: list[str] = [own for own in study.metrics.subsets if f"figures/scatter_{own}" in files]
-    for name, subset in [(f"scatter_{own}", own) for own in apart] or [("scatter", "total")]:
-        yield _scatter(results, name, "test" if results.pools and not apart else subset)
+    subsets, files = results.study.metrics.subsets, paper_files(results)
+    apart = [subset for subset in subsets if f"figures/scatter_{subset}" in files]
+    for subset in apart:
+        yield _scatter(results, f"scatter_{subset}", subset)
+    if not apart:
+        yield _scatter(results, "scatter", "test" if results.pools else "total")
 
 
 def _scatter(results: Results, name: str, subset: str) -> Chart:
@@ -46,18 +47,18 @@ def _scatter(results: Results, name: str, subset: str) -> Chart:
     order = over_seeds(results.scores(["RMSE"], judged)["RMSE"]).sort_values(kind="stable").index
     fits, which = shown_fits(results, subset, list(order))
     target = results.table.label(results.table.target)
-    score = results.study.fit_score
-    parts: list[str] = [own for own in _ROWS if own in results.study.metrics.subsets]
-    parts, panels = parts if subset == "total" else [subset], []
+    every_part = [part for part in _ROWS if part in results.study.metrics.subsets]
+    parts = every_part if subset == "total" else [subset]
+    heading, panels = "Test\n" if len(parts) > 1 else "", []
     for entry, fit in fits.items():
-        samples = {_ROWS[own]: results.sample(fit, own, "original") for own in parts}
-        note = score_note(results, samples[_ROWS[judged]], [score, "RMSE"])
-        points = {look: (own.observed, own.predicted) for look, own in samples.items()}
-        draw = partial(marks.agreement, points=points, note="Test\n" * (len(parts) > 1) + note)
+        samples = {part: results.sample(fit, part, "original") for part in parts}
+        note = heading + score_note(results, samples[judged], [results.study.fit_score, "RMSE"])
+        points = {_ROWS[part]: (rows.observed, rows.predicted) for part, rows in samples.items()}
+        draw = partial(marks.agreement, points=points, note=note)
         panels.append(
             Panel(draw, f"Observed {target}", f"Predicted {target}", results.label(entry))
         )
-    legend = {subset_phrase(own).capitalize(): _ROWS[own] for own in parts}
+    legend = {subset_phrase(part).capitalize(): _ROWS[part] for part in parts}
     legend |= {f"±{share:.0%}": look for share, look in marks.BANDS.items()}
     caption = f"Predicted against observed {target} on {subset_phrase(subset)}, {which}"
     return Chart(name, caption, panels, height=2.35, legend=legend)
@@ -72,18 +73,15 @@ def taylor(results: Results) -> Iterator[Exhibit]:
                 diagram.Point(spread, correlation, looks(results)[model])
                 for (_, model), spread, correlation in rows.itertuples()
             ]
-            spread = "SD of predictions / SD observed"
-            panels += [
-                Panel(
-                    partial(diagram.whole, points=points), spread, spread, case_title(results, case)
-                ),
-                Panel(
-                    partial(diagram.zoomed, points=points),
-                    spread,
-                    "Correlation",
-                    case_title(results, case, "the shaded sector"),
-                ),
-            ]
+            label = "SD of predictions / SD observed"
+            title, sector = (
+                case_title(results, case),
+                case_title(results, case, "the shaded sector"),
+            )
+            panels.append(Panel(partial(diagram.whole, points=points), label, label, title))
+            panels.append(
+                Panel(partial(diagram.zoomed, points=points), label, "Correlation", sector)
+            )
         caption = (
             f"Taylor diagram of {subset_phrase(subset)}, from medians over seeds. The open circle "
             "is the observations, and dashed lines give the centred RMS difference in observed "
@@ -100,27 +98,18 @@ def leading_split(results: Results) -> tuple[list[Fit], str]:
     """The test predictions of the best case's shown models, and which they are in words."""
     case = results.leaders[0][0]
     fits, which = shown_fits(results, "test")
-    return [fit for entry, fit in fits.items() if entry[0] == case], case_title(
-        results, case, which
-    )
-
-
-def prediction_table(results: Results, fits: list[Fit]) -> pd.DataFrame:
-    """Of fits that share their test rows."""
-    rows = np.flatnonzero(fits[0].rows("test"))
-    return pd.DataFrame(
-        {
-            "sample": np.arange(1, len(rows) + 1),
-            "sheet row": np.array(results.table.sheet_rows)[rows],
-            "observed": results.observed[rows],
-        }
-        | {fit.trial.model: fit.predicted[rows] for fit in fits}
-    )
+    of_the_case = [fit for entry, fit in fits.items() if entry[0] == case]
+    return of_the_case, case_title(results, case, which)
 
 
 def series(results: Results) -> Iterator[Exhibit]:
+    """Each test row's observed and predicted values, in the order of the table."""
     fits, which = leading_split(results)
-    table = prediction_table(results, fits)
+    rows = np.flatnonzero(fits[0].rows("test"))
+    sheet_rows = np.array(results.table.sheet_rows)[rows]
+    columns = {"sample": np.arange(1, len(rows) + 1), "sheet row": sheet_rows}
+    columns["observed"] = results.observed[rows]
+    table = pd.DataFrame(columns | {fit.trial.model: fit.predicted[rows] for fit in fits})
     label = results.table.label(results.table.target)
     caption = f"Observed and predicted {label} on the test rows, {which}"
     yield on_scale(results, "test_predictions", caption, table, scale="original")
@@ -131,10 +120,5 @@ def series(results: Results) -> Iterator[Exhibit]:
         for name, look in legend.items()
     ]
     panel = Panel(partial(marks.curves, lines=lines[::-1], whole_x=True), "Test sample", label)
-    yield Chart(
-        "test_predictions",
-        f"Observed and predicted values of {len(shown)} test rows, {which}",
-        [panel],
-        height=2.8,
-        legend=legend,
-    )
+    caption = f"Observed and predicted values of {len(shown)} test rows, {which}"
+    yield Chart("test_predictions", caption, [panel], height=2.8, legend=legend)

@@ -21,12 +21,8 @@ def assumptions(results: Results) -> Iterator[Exhibit]:
         caption = "The paper's method as we read it: what it states, and what we had to assume."
         if not results.study.rules.judges_values or results.study.departures:
             caption += " This run departs from it; the methods below say what was run."
-        yield Tabular(
-            "assumptions",
-            caption,
-            pd.DataFrame(rows, columns=["setting", "value", "source"]),
-            of_the_data=False,
-        )
+        table = pd.DataFrame(rows, columns=["setting", "value", "source"])
+        yield Tabular("assumptions", caption, table, of_the_data=False)
 
 
 def errata(results: Results) -> Iterator[Exhibit]:
@@ -42,10 +38,10 @@ def untested(results: Results) -> list[Tabular]:
 
 
 def not_tested(claims: list[Untested]) -> list[Tabular]:
-    rows = [(own.claim, own.reason) for own in claims]
+    rows = [(item.claim, item.reason) for item in claims]
     table = pd.DataFrame(rows, columns=["in the paper", "why it is not tested"])
     caption = "What the paper reports and no run here can test."
-    return [Tabular("not_tested", caption, table, of_the_data=False)] * bool(rows)
+    return [Tabular("not_tested", caption, table, of_the_data=False)] if rows else []
 
 
 def printed_checks(results: Results) -> Iterator[Exhibit]:
@@ -54,10 +50,8 @@ def printed_checks(results: Results) -> Iterator[Exhibit]:
 
 
 def printed_rows(results: Results, part: str = "") -> list[Row]:
-    study = results.study
-    return (
-        rows_of_paper(study.paper, study.dataset.target, part, study.pools) if study.paper else []
-    )
+    study, paper = results.study, results.study.paper
+    return rows_of_paper(paper, study.dataset.target, part, study.pools) if paper else []
 
 
 def checks_table(remarks: list[Remark]) -> Tabular:
@@ -68,65 +62,41 @@ def checks_table(remarks: list[Remark]) -> Tabular:
 
 def failures(results: Results) -> Iterator[Exhibit]:
     if results.failures:
-        table = pd.DataFrame(
-            [(fit.trial.name, fit.error) for fit in results.failures], columns=["trial", "cause"]
-        )
-        yield Tabular(
-            "failures", "Trials that failed. The other tables rest on the remaining seeds.", table
-        )
+        rows = [(fit.trial.name, fit.error) for fit in results.failures]
+        caption = "Trials that failed. The other tables rest on the remaining seeds."
+        yield Tabular("failures", caption, pd.DataFrame(rows, columns=["trial", "cause"]))
 
 
 def _in_words(settings: dict[str, Any], cases: Collection[str] = ()) -> str:
     def value(setting: Any) -> str:
-        by_case = isinstance(setting, dict) and setting.keys() == set(cases)
-        return (
-            " / ".join(f"{spelled(v)} in {case}" for case, v in setting.items())
-            if by_case
-            else spelled(setting)
-        )
+        if isinstance(setting, dict) and setting.keys() == set(cases):
+            return " / ".join(f"{spelled(setting[case])} in {case}" for case in setting)
+        return spelled(setting)
 
-    return ", ".join(
-        f"{name} {value(setting)}"
-        for name, setting in settings.items()
-        if setting not in (None, {})
-    )
+    given = [name for name in settings if settings[name] not in (None, {})]
+    return ", ".join(f"{name} {value(settings[name])}" for name in given)
 
 
 def settings(results: Results) -> Iterator[Exhibit]:
     study, rows = results.study, []
+    selected_family = study.selector.family if study.selector and not study.chooses_fold else None
     for name, model in study.models.items():
-        own = model.settings_in_use()
-        if (
-            study.selection
-            and study.selector
-            and study.selector.family == model.family
-            and not study.chooses_fold
-        ):
-            own[study.selection.what] = "as selected"
+        in_use = model.settings_in_use()
+        if study.selection and model.family == selected_family:
+            in_use[study.selection.what] = "as selected"
         search = model.search | ({"iterations": None} if model.search.get("evaluations") else {})
-        own |= {"inputs": model.inputs}
-        said = [_in_words(own, study.cases), f"searched: {model.space()}" * bool(model.tune)]
-        rows.append(
-            (
-                name,
-                "; ".join(filter(None, said)) or "none",
-                model.optimizer or "",
-                _in_words(search),
-            )
-        )
+        given = _in_words(in_use | {"inputs": model.inputs}, study.cases)
+        searched = f"searched: {model.space()}" if model.tune else ""
+        said = "; ".join(filter(None, [given, searched])) or "none"
+        rows.append((name, said, model.optimizer or "", _in_words(search)))
     table = pd.DataFrame(rows, columns=["model", "settings", "optimizer", "search"])
     yield Tabular("settings", "Each model's settings in this run.", table)
 
 
 def definitions(results: Results) -> Iterator[Exhibit]:
     metrics = results.study.metrics
-    table = pd.DataFrame(
-        [(name, METRICS[unambiguous(name, metrics.r2)].meaning) for name in metrics.names],
-        columns=["metric", "definition"],
-    )
+    rows = [(name, METRICS[unambiguous(name, metrics.r2)].meaning) for name in metrics.names]
     caption = "The metrics, for observed o, predicted ŷ and error e = o − ŷ."
-    yield Tabular(
-        "metrics",
-        caption + " Relative errors skip rows observed as 0." * results.study.metrics.skip_zeros,
-        table,
-    )
+    if metrics.skip_zeros:
+        caption += " Relative errors skip rows observed as 0."
+    yield Tabular("metrics", caption, pd.DataFrame(rows, columns=["metric", "definition"]))

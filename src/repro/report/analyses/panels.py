@@ -1,26 +1,51 @@
 """What the analyses share in laying out models and cases."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
-from repro.analysis.results import Entry, Results
-from repro.report.exhibits import Chart, Panel, Style
+from repro.analysis.results import Entry, Results, of_entry
+from repro.report.exhibits import Panel, Style
 from repro.report.figures import marks
 from repro.report.figures.styles import DASHES, styles
 from repro.study.fit import Fit
 
-_MOST_SHOWN = 6
+_MOST_SHOWN, _MOST_OF_EACH_CASE = 6, 3  # models, in a figure with a panel for each
+
+
+def paper_files(results: Results) -> set[str]:
+    """The files that stand for the paper's own tables and figures."""
+    return results.study.paper.files if results.study.paper else set()
 
 
 def looks(results: Results, models: Iterable[str] | None = None) -> dict[str, Style]:
+    """Each model's style, which is the same in every figure of the run."""
     every = styles(results.study.models)
     return every if models is None else {name: every[name] for name in models}
 
 
+def model_boxes(results: Results, values: pd.Series, case: str, models: list[str], x: str) -> Panel:
+    """A panel with a box for each model, of its values over the seeds."""
+    samples = {model: of_entry(values, (case, model)).to_numpy() for model in models}
+    draw = partial(marks.boxes, samples=samples, styles=[*looks(results, models).values()])
+    return Panel(draw, x, title=case_title(results, case))
+
+
+def model_intervals(results: Results, ends: pd.DataFrame, **options: Any) -> Callable[[Any], None]:
+    """What draws an interval for each model in the index of `ends`."""
+    colours = [*looks(results, ends.index).values()]
+    return partial(marks.intervals, table=ends, styles=colours, **options)
+
+
+def models_height(results: Results) -> float:
+    """Inches for a sideways panel with a row for each model."""
+    return marks.rows_height(len(results.study.models))
+
+
 def lined(results: Results, models: Iterable[str]) -> dict[str, Style]:
-    """For curves, on which a marker would look like data. Dashes tell them apart instead."""
+    """Styles for curves, which dashes tell apart, since a marker would look like data."""
     order = list(results.study.models)
     return {
         name: Style(look.colour, "", DASHES[order.index(name) % len(DASHES)])
@@ -35,42 +60,33 @@ def case_title(results: Results, case: str, *more: str) -> str:
 def shown_fits(
     results: Results, subset: str, order: list[Entry] | None = None
 ) -> tuple[dict[Entry, Fit], str]:
-    """The median seed's fit of each model, or of each case's leaders; and that in words."""
+    """The median seed's fit of each model, and the words for a caption that say so.
+
+    Of many models, only the first few of each case in `order` are taken, by default the best.
+    """
     said = f"in the median seed (seed {results.median_seed})"
     if results.pools:
         said += ", each row predicted out of fold" if subset == "test" else ", by its first fold"
-    ranked = [entry for entry in order or results.leaders if entry in results.shown]
-    entries, remark = few_enough(results, list(results.shown), ranked)
-    return {entry: results.shown[entry].parts(subset)[0] for entry in entries}, f"{said}.{remark}"
-
-
-def few_enough(
-    results: Results, entries: list[Entry], ranked: list[Entry]
-) -> tuple[list[Entry], str]:
-    """All the entries, or each case's leaders and a remark that says so."""
-    if len(entries) <= _MOST_SHOWN:
-        return entries, ""
-    most = _MOST_SHOWN if len(results.cases) == 1 else 3
-    entries = [e for case in results.cases for e in [e for e in ranked if e[0] == case][:most]]
-    each = " in each case" * (len(results.cases) > 1)
-    return entries, f" The {most} models with the lowest mean RMSE{each} are shown."
+    entries, said = list(results.shown), f"{said}."
+    if len(entries) > _MOST_SHOWN:
+        ranked = [entry for entry in order or results.leaders if entry in results.shown]
+        most, where = _MOST_SHOWN, ""
+        if len(results.cases) > 1:
+            most, where = _MOST_OF_EACH_CASE, " in each case"
+        by_case = ([entry for entry in ranked if entry[0] == case] for case in results.cases)
+        entries = [entry for of_case in by_case for entry in of_case[:most]]
+        said += f" The {most} models with the lowest mean RMSE{where} are shown."
+    return {entry: results.shown[entry].parts(subset)[0] for entry in entries}, said
 
 
 def model_bars(
-    results: Results,
-    name: str,
-    caption: str,
-    label: str,
-    values: pd.Series,
-    errors: pd.Series | None = None,
-) -> Chart:
-    """A panel for each case with a bar for each model."""
+    results: Results, label: str, values: pd.Series, errors: pd.Series | None = None
+) -> list[Panel]:
+    """A panel for each case, with a bar for each model."""
     panels = []
     for case in results.cases:
-        own = values.xs(case)
-        spread = None if errors is None else errors.xs(case).fillna(0).to_numpy()
-        draw = partial(
-            marks.bars, values=own, styles=[*looks(results, own.index).values()], errors=spread
-        )
+        colours = [*looks(results, values.xs(case).index).values()]
+        whiskers = None if errors is None else errors.xs(case).fillna(0).to_numpy()
+        draw = partial(marks.bars, values=values.xs(case), styles=colours, errors=whiskers)
         panels.append(Panel(draw, label, title=case_title(results, case)))
-    return Chart(name, caption, panels, height=marks.rows_height(len(results.study.models)))
+    return panels

@@ -8,30 +8,24 @@ import pandas as pd
 
 from repro.analysis import scores
 from repro.analysis.comparison import BEST, RANDOM, comparisons, is_tested
-from repro.analysis.results import ENTRY, Results, of_entry, over_seeds
+from repro.analysis.results import ENTRY, Results, over_seeds
 from repro.metrics import unambiguous
-from repro.report.analyses.panels import case_title, looks, model_bars
+from repro.report import text
+from repro.report.analyses import panels as layout
+from repro.report.analyses.panels import case_title, models_height
 from repro.report.exhibits import Chart, Exhibit, Panel, Tabular
 from repro.report.figures import marks
 from repro.report.figures.heat_map import heat_map
 from repro.report.numbers import number, plus_minus
-from repro.report.text import (
-    axis_label,
-    folds_remark,
-    in_units,
-    metric_label,
-    on_scale,
-    scale_phrase,
-    subset_phrase,
-    tidy,
-)
+from repro.report.text import axis_label, in_units, metric_label, on_scale, subset_phrase, tidy
 from repro.wording import counted
 
 
 def _with_sd(results: Results, table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    joined = {
-        metric_label(results, n): [*map(plus_minus, table[n], table[f"{n}_sd"])] for n in names
-    }
+    """The table with each metric's mean and SD joined in one column of text."""
+    joined = {}
+    for name in names:
+        joined[metric_label(results, name)] = [*map(plus_minus, table[name], table[f"{name}_sd"])]
     return pd.DataFrame(joined, index=table.index).join(table.filter(["seeds", "folds"]))
 
 
@@ -41,62 +35,49 @@ def _meaning(results: Results, score_of_fit: str) -> str:
     return f"{score_of_fit} is the coefficient of determination."
 
 
-def main_table(results: Results) -> Tabular:
+def summary(results: Results) -> Iterator[Tabular]:
     """Test RMSE with its spread, one score of fit and the total rank score; best first."""
-    fit, keys = results.study.fit_score, ["mean", "sd", "median", "won"]
+    study, fit_score = results.study, results.study.fit_score
     errors = scores.spread(results, "test", ["RMSE"]).droplevel("metric")
     totals = scores.total_score(scores.ranking(results)).query("subset == 'test'").set_index(ENTRY)
-    table = (
-        errors[keys]
-        .add_prefix("RMSE_")
-        .assign(
-            **{fit: over_seeds(results.scores([fit], "test"))[fit]},
-            total_score=totals["total_score"],
-            seeds=errors["seeds"],
-        )
-    )
+    table = errors[["mean", "sd", "median", "won"]].add_prefix("RMSE_")
+    table[fit_score] = over_seeds(results.scores([fit_score], "test"))[fit_score]
+    table = table.assign(total_score=totals["total_score"], seeds=errors["seeds"])
     table = table.loc[sorted(results.leaders, key=lambda entry: results.cases.index(entry[0]))]
-    view = pd.DataFrame(
-        {
-            metric_label(results, "RMSE"): [*map(plus_minus, table["RMSE_mean"], table["RMSE_sd"])],
-            "median": table["RMSE_median"],
-            "seeds won": [f"{share:.0%}" for share in table["RMSE_won"]],
-            fit: table[fit].map("{:z.4f}".format).replace("nan", "undefined"),
-            "rank score": table["total_score"],
-            "seeds": table["seeds"],
-        }
-    )
-    caption = (
-        f"Test scores: mean ± SD over {counted(results.study.seeds, 'seed')}."
-        f"{folds_remark(results, 'test')} {_meaning(results, fit)}"
-    )
-    return on_scale(results, "summary", caption, table.reset_index(), view.reset_index())
-
-
-def summary(results: Results) -> Iterator[Exhibit]:
-    yield main_table(results)
+    shown = {
+        metric_label(results, "RMSE"): [*map(plus_minus, table["RMSE_mean"], table["RMSE_sd"])],
+        "median": table["RMSE_median"],
+        "seeds won": [f"{share:.0%}" for share in table["RMSE_won"]],
+        fit_score: table[fit_score].map("{:z.4f}".format).replace("nan", "undefined"),
+        "rank score": table["total_score"],
+        "seeds": table["seeds"],
+    }
+    caption = f"Test scores: mean ± SD over {counted(study.seeds, 'seed')}."
+    caption += f"{text.folds_remark(results, 'test')} {_meaning(results, fit_score)}"
+    if len(study.cases) > 1:
+        for case, inputs in text.case_inputs_in_words(results).items():
+            caption += f" Case {case}: {inputs}."
+    view = pd.DataFrame(shown).reset_index()
+    yield on_scale(results, "summary", caption, table.reset_index(), view)
 
 
 def over_the_seeds(results: Results) -> Iterator[Exhibit]:
     """The first figure: the best case's models, best first."""
     case, errors = results.leaders[0][0], results.scores(["RMSE"], "test")["RMSE"]
-    models = [model for own, model in results.leaders if own == case]
-    samples = {model: of_entry(errors, (case, model)).to_numpy() for model in models}
-    draw = partial(marks.boxes, samples=samples, styles=[*looks(results, models).values()])
-    panel = Panel(draw, f"Test {axis_label(results, 'RMSE')}", title=case_title(results, case))
+    models = [model for its_case, model in results.leaders if its_case == case]
+    panel = layout.model_boxes(results, errors, case, models, f"Test {axis_label(results, 'RMSE')}")
     caption = f"Test RMSE over {counted(results.study.seeds, 'seed')}, best model first."
     height = max(1.5, marks.rows_height(len(models)))
     yield Chart("scores_over_seeds", caption, [panel], height=height, share=0.5)
 
 
 def score_boxes(results: Results) -> Iterator[Exhibit]:
-    scores, panels = results.scores(results.study.metrics.names, "test"), []
-    for case, name in product(results.cases, scores):
-        samples = {m: of_entry(scores[name], (case, m)).to_numpy() for m in results.models(case)}
-        draw = partial(marks.boxes, samples=samples, styles=[*looks(results, samples).values()])
-        panels.append(Panel(draw, axis_label(results, name), title=case_title(results, case)))
+    values, panels = results.scores(results.study.metrics.names, "test"), []
+    for case, name in product(results.cases, values):
+        label = axis_label(results, name)
+        panels.append(layout.model_boxes(results, values[name], case, results.models(case), label))
     caption = "Each test score over the seeds: its median, its quartiles and its range."
-    yield Chart("score_boxes", caption, panels, 2, marks.rows_height(len(results.study.models)))
+    yield Chart("score_boxes", caption, panels, 2, models_height(results))
 
 
 def with_ranks(results: Results, table: Tabular) -> Tabular:
@@ -107,14 +88,10 @@ def with_ranks(results: Results, table: Tabular) -> Tabular:
     ranks = scores.ranking(results).query("subset == @subset")
     totals, means = scores.total_score(ranks).set_index(ENTRY), table.frame.set_index(ENTRY)
     ranks = ranks.set_index(ENTRY).loc[means.index]
-    view = pd.DataFrame(
-        {n: means[n].map(number) + ranks[n].map(" ({:.0f})".format) for n in names}
-        | {"total score": totals["total_score"], "rank": totals["rank"]}
-    )
-    caption = (
-        f"Mean scores on {subset_phrase(subset)}, each with its rank score in brackets: the best "
-        "of k models gets k."
-    )
+    shown = {name: means[name].map(number) + ranks[name].map(" ({:.0f})".format) for name in names}
+    view = pd.DataFrame(shown | {"total score": totals["total_score"], "rank": totals["rank"]})
+    caption = f"Mean scores on {subset_phrase(subset)}, each with its rank score in brackets: "
+    caption += "the best of k models gets k."
     return on_scale(results, table.name, caption, table.frame, view.loc[means.index].reset_index())
 
 
@@ -126,10 +103,8 @@ def score_tables(results: Results) -> Iterator[Exhibit]:
     for subset in metrics.subsets:
         table = scores.mean_and_sd(results, metrics.names, subset)
         view = _with_sd(results, table, metrics.names).reset_index()
-        caption = (
-            f"Scores on {subset_phrase(subset)}: mean ± SD over seeds."
-            f"{folds_remark(results, subset)}{remark}"
-        )
+        caption = f"Scores on {subset_phrase(subset)}: mean ± SD over seeds."
+        caption += text.folds_remark(results, subset) + remark
         yield on_scale(results, f"scores_{subset}", caption, table.reset_index(), view)
     caption = "Spread of every score over seeds, and the share of seeds won."
     yield on_scale(results, "score_spread", caption, scores.score_spread(results), on_page=False)
@@ -154,85 +129,59 @@ def fold_tables(results: Results) -> Iterator[Exhibit]:
 def rank_tables(results: Results) -> Iterator[Exhibit]:
     ranks = scores.ranking(results)
     totals = scores.total_score(ranks)
-    caption = (
-        "Rank score of each mean: the best of k models gets k, ties share, and undefined is last."
-    )
+    rule = "the best of k models gets k, ties share, and undefined is last"
     view = ranks.assign(total=totals["total_score"], rank=totals["rank"])
-    yield on_scale(results, "ranking", caption, ranks, view)
-    yield on_scale(
-        results, "total_score", "Sum of the rank scores, and its rank.", totals, on_page=False
-    )
+    yield on_scale(results, "ranking", f"Rank score of each mean: {rule}.", ranks, view)
+    caption = "Sum of the rank scores, and its rank."
+    yield on_scale(results, "total_score", caption, totals, on_page=False)
 
 
 def top_three(results: Results) -> Iterator[Exhibit]:
     table = scores.top_three(results)
-    places = table.assign(
-        text=[f"{m} ({v:.4g})" for m, v in zip(table["model"], table["value"], strict=True)]
-    )
-    keys = ["case", "subset", "metric"]
-    view = (
-        places.groupby(keys, sort=False)["text"].agg(", ".join).rename("best first").reset_index()
-    )
+    places = table["model"] + table["value"].map(" ({:.4g})".format)
+    grouped = table.assign(text=places).groupby(["case", "subset", "metric"], sort=False)
+    view = grouped["text"].agg(", ".join).rename("best first").reset_index()
     yield on_scale(results, "top_three", "The three best models by mean R2 and RMSE.", table, view)
 
 
 def accuracy(results: Results) -> Iterator[Exhibit]:
+    """Each score as a percentage of its ideal, which papers call index scoring."""
     rule = "a score as a percentage of its ideal, and an error as 100(1 − |error|)"
-    tables = {}
+    tables, scale = {}, text.scale_phrase("normalised")
     for subset in ("train", "test"):
-        tables[subset] = table = over_seeds(
-            scores.accuracy(results, results.study.metrics.names, subset)
-        )
-        ends = (max(0.0, table.min().min()), 100.0)
-        panels = [
-            Panel(
-                partial(heat_map, table=table.xs(case), label="Accuracy (%)", ends=ends),
-                title=case_title(results, case),
-            )
-            for case in results.cases
-        ]
-        caption = f"Index scoring on {subset_phrase(subset)}: {rule}, {scale_phrase('normalised')}."
-        yield Chart(
-            f"accuracy_{subset}",
-            caption,
-            panels,
-            1,
-            marks.rows_height(len(results.study.models)) - 0.2,
-        )
+        table = over_seeds(scores.accuracy(results, results.study.metrics.names, subset))
+        tables[subset], panels = table, []
+        for case in results.cases:
+            ends = (max(0.0, table.min().min()), 100.0)
+            draw = partial(heat_map, table=table.xs(case), label="Accuracy (%)", ends=ends)
+            panels.append(Panel(draw, title=case_title(results, case)))
+        caption = f"Index scoring on {subset_phrase(subset)}: {rule}, {scale}."
+        yield Chart(f"accuracy_{subset}", caption, panels, 1, models_height(results) - 0.2)
     whole = pd.concat(tables, names=["subset"]).reorder_levels([*ENTRY, "subset"]).reset_index()
-    yield on_scale(
-        results, "accuracy", f"Accuracy (%): {rule}.", whole, scale="normalised", on_page=False
-    )
+    caption = f"Accuracy (%): {rule}."
+    yield on_scale(results, "accuracy", caption, whole, scale="normalised", on_page=False)
 
 
 def performance_score(results: Results) -> Iterator[Exhibit]:
     values = scores.performance_score(results)
     table = pd.DataFrame({"PS": over_seeds(values), "PS_sd": over_seeds(values, "std")})
-    table["rank"] = table.groupby("case")["PS"].rank(
-        method="min", ascending=False, na_option="bottom"
-    )
-    caption = (
-        "Performance score, ideally 1: PFI over all rows, divided by AdjR2/R2 summed over "
-        "training and test."
-    )
+    by_case = table.groupby("case")["PS"]
+    table["rank"] = by_case.rank(method="min", ascending=False, na_option="bottom")
+    rule = "PFI over all rows, divided by AdjR2/R2 summed over training and test"
+    caption = f"Performance score, ideally 1: {rule}."
     yield on_scale(results, "performance_score", caption, table.reset_index(), scale="normalised")
     sd = table["PS_sd"].fillna(0)
     ends = pd.DataFrame({"middle": table["PS"], "low": table["PS"] - sd, "high": table["PS"] + sd})
     panels = []
     for case in results.cases:
-        draw = partial(
-            marks.intervals,
-            table=ends.xs(case),
-            styles=[*looks(results, results.models(case)).values()],
-        )
+        draw = layout.model_intervals(results, ends.xs(case))
         panels.append(Panel(draw, "Performance score", title=case_title(results, case)))
-    height = marks.rows_height(len(results.study.models))
-    yield Chart(
-        "performance_score", "Performance score: mean ± SD over seeds.", panels, height=height
-    )
+    caption = "Performance score: mean ± SD over seeds."
+    yield Chart("performance_score", caption, panels, height=models_height(results))
 
 
 def wcb(results: Results) -> Iterator[Exhibit]:
+    """The width of the confidence band (WCB) of each model's mean absolute error."""
     table = scores.wcb(results)
     view = table[table["scale"] == results.study.metrics.scale]
     caption = (
@@ -240,52 +189,45 @@ def wcb(results: Results) -> Iterator[Exhibit]:
         "confidence interval, lb to ub; it is not a band that holds 95% of errors. Each row names "
         "its scale."
     )
-    yield Tabular(
-        "wcb", caption, table, tidy(results, view), on_page="uncertainty" in results.study.analyses
-    )
+    on_page = "uncertainty" in results.study.analyses
+    yield Tabular("wcb", caption, table, tidy(results, view), on_page)
 
 
 def uncertainty(results: Results) -> Iterator[Exhibit]:
     scale = results.study.metrics.scale
     table = scores.wcb(results).set_index(["scale", *ENTRY]).xs(scale)
-    errors = model_bars(
-        results, "", "", in_units(results, "MAE ± ME", scale), table["MAE"], table["ME"]
-    )
-    widths = model_bars(results, "", "", in_units(results, "WCB", scale), table["WCB"])
+    label = in_units(results, "MAE ± ME", scale)
+    panels = layout.model_bars(results, label, table["MAE"], table["ME"])
+    panels += layout.model_bars(results, in_units(results, "WCB", scale), table["WCB"])
     caption = "Mean absolute test error with its 95% margin, and the width of that interval."
-    columns = max(2, min(3, len(errors.panels)))
-    yield Chart("uncertainty", caption, errors.panels + widths.panels, columns, errors.height)
+    columns = max(2, min(3, len(results.cases)))
+    yield Chart("uncertainty", caption, panels, columns, models_height(results))
 
 
 def comparison(results: Results) -> Iterator[Exhibit]:
+    """Each model's test RMSE against the best model's, the mean's and random search's."""
     if not is_tested(results) or (table := comparisons(results)).empty:
         return
     label = in_units(results, "Difference in test RMSE")
     caption = (
         f"{label}: the model's less the other's, with its 95% interval. The interval is for one "
-        "comparison; the outcome follows the p-value after Holm's adjustment within each "
-        "question."
-    ) + " Each pair is compared on the seeds that both finished." * bool(results.failures)
+        "comparison; the outcome follows the p-value after Holm's adjustment within each question."
+    )
+    if results.failures:
+        caption += " Each pair is compared on the seeds that both finished."
     view = table.assign(**{p: table[p].map(_p_value) for p in ("p", "p_holm")})
     yield on_scale(results, "comparison", caption, table, view, "original", blank="")
-    panels = []
-    for (case, question), rows in table[table["question"].isin([BEST, RANDOM])].groupby(
-        ["case", "question"], sort=False
-    ):
-        ends = rows.set_index("model").rename(columns={"difference": "middle"})[
-            ["middle", "low", "high"]
-        ]
-        draw = partial(
-            marks.intervals, table=ends, styles=[*looks(results, ends.index).values()], line_at=0
-        )
+    panels, drawn = [], table[table["question"].isin([BEST, RANDOM])]
+    for (case, question), rows in drawn.groupby(["case", "question"], sort=False):
+        ends = rows.set_index("model").rename(columns={"difference": "middle"})
+        draw = layout.model_intervals(results, ends[["middle", "low", "high"]], line_at=0)
         against = rows["against"].iloc[0] if question == BEST else RANDOM
         panels.append(Panel(draw, label, title=case_title(results, case, f"against {against}")))
-    caption = (
-        "Differences in test RMSE with 95% intervals that allow for shared rows. Right of 0 is "
-        "worse."
-    )
-    yield Chart("comparison", caption, panels, 2, marks.rows_height(len(results.study.models)))
+    caption = "Differences in test RMSE with 95% intervals that allow for shared rows."
+    yield Chart("comparison", f"{caption} Right of 0 is worse.", panels, 2, models_height(results))
 
 
 def _p_value(p: float) -> str:
-    return "" if pd.isna(p) else "<0.001" if p < 0.001 else f"{p:.3f}"
+    if pd.isna(p):
+        return ""
+    return "<0.001" if p < 0.001 else f"{p:.3f}"

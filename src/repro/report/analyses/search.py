@@ -11,26 +11,24 @@ import pandas as pd
 
 from repro.analysis.results import ENTRY, Results, over_seeds
 from repro.config.typed import spelled
-from repro.report.analyses.panels import case_title, lined, model_bars
+from repro.report.analyses.panels import case_title, lined, model_bars, models_height
 from repro.report.exhibits import Chart, Exhibit, Panel, Style, Tabular
 from repro.report.figures import marks
 from repro.report.text import tidy
 from repro.study.fit import Fit
 
 _CURVE_POINTS = 250
+_WIDE_RANGE = 8  # a fitness that falls by more than this factor gets a logarithmic axis
 
 
 def _median_curve(fits: list[Fit], by_evaluations: bool, style: Style) -> marks.Curve:
-    steps = [
-        fit.evaluations if by_evaluations else np.arange(1, len(fit.history) + 1) for fit in fits
-    ]
-    first, last = max(own[0] for own in steps), max(own[-1] for own in steps)
+    """The best fitness so far, as the median over the fits."""
+    steps = [f.evaluations if by_evaluations else np.arange(1, len(f.history) + 1) for f in fits]
+    first, last = max(at[0] for at in steps), max(at[-1] for at in steps)
     x = np.unique(np.linspace(first, last, _CURVE_POINTS).round())
     # The best found by then: a step, since nothing is known between two records.
-    best = [
-        fit.history[np.searchsorted(own, x, "right") - 1]
-        for fit, own in zip(fits, steps, strict=True)
-    ]
+    records = [np.searchsorted(at, x, "right") - 1 for at in steps]
+    best = [fit.history[latest] for fit, latest in zip(fits, records, strict=True)]
     if len(x) == 1:  # a search that ended in its first batch is a point
         return marks.Curve(x, np.median(best, axis=0), replace(style, marker="o"), is_data=True)
     return marks.Curve(x, np.median(best, axis=0), style)
@@ -41,24 +39,19 @@ def convergence(results: Results) -> Iterator[Exhibit]:
     for (case, model), fits in results.by_entry.items():
         if (member := study.models[model]).optimizer:
             rows = "Validation" if member.settings.get("fitness") == "validation" else "Training"
-            is_refined = member.settings.get("refinements") and not member.tune
-            title = member.family.upper() + "; the last drop is Levenberg-Marquardt" * bool(
-                is_refined
-            )
+            title = member.family.upper()
+            if member.settings.get("refinements") and not member.tune:
+                title += "; the last drop is Levenberg-Marquardt"
             groups.setdefault((title, case, rows), {})[model] = fits
     panels, by_evaluations = [], study.rules.equal_evaluations
     for (title, case, rows), members in sorted(groups.items(), key=lambda item: item[0][0]):
-        lines = [
-            _median_curve(fits, by_evaluations, lined(results, [model])[model])
-            for model, fits in members.items()
-        ]
+        styles = lined(results, members)
+        lines = [_median_curve(members[name], by_evaluations, styles[name]) for name in members]
         values = np.concatenate([line.y for line in lines])
-        log_y = bool(values.min() > 0 and values.max() > 8 * values.min())
-        is_of_logs = (
-            study.preprocess.target == "log"
-            and not study.models[next(iter(members))].kind.names_columns
-        )
-        y = f"{rows} RMSE ({'log, ' * is_of_logs}normalised)"
+        log_y = bool(values.min() > 0 and values.max() > _WIDE_RANGE * values.min())
+        is_prepared = not study.models[next(iter(members))].kind.names_columns
+        is_of_logs = is_prepared and study.preprocess.target == "log"
+        y = f"{rows} RMSE ({'log, normalised' if is_of_logs else 'normalised'})"
         draw = partial(marks.curves, lines=lines, log_y=log_y, whole_x=True)
         x = "Evaluations" if by_evaluations else "Iteration"
         panels.append(Panel(draw, x, y, case_title(results, case, title)))
@@ -71,20 +64,12 @@ def convergence(results: Results) -> Iterator[Exhibit]:
 def timing(results: Results) -> Iterator[Exhibit]:
     seconds = results.per_seed(lambda fit: fit.seconds)
     spent = results.per_seed(lambda fit: fit.evaluations[-1] if len(fit.evaluations) else 0)
-    table = pd.DataFrame(
-        {
-            "seconds": over_seeds(seconds),
-            "seconds_sd": over_seeds(seconds, "std"),
-            "evaluations": over_seeds(spent).round(),
-        }
-    )
-    caption = (
-        "Time for one fit on one core, and the fitness evaluations of its search: means over seeds."
-    )
-    yield Tabular("timing", caption, table.reset_index(), tidy(results, table.reset_index()))
-    yield model_bars(
-        results, "timing", "Mean time for one fit on one core.", "Time (s)", table["seconds"]
-    )
+    times = {"seconds": over_seeds(seconds), "seconds_sd": over_seeds(seconds, "std")}
+    table = pd.DataFrame(times).assign(evaluations=over_seeds(spent).round()).reset_index()
+    what = "Time for one fit on one core, and the fitness evaluations of its search"
+    yield Tabular("timing", f"{what}: means over seeds.", table, tidy(results, table))
+    panels = model_bars(results, "Time (s)", times["seconds"])
+    yield Chart("timing", "Mean time for one fit on one core.", panels, 3, models_height(results))
 
 
 def tuned(results: Results) -> Iterator[Exhibit]:
@@ -94,14 +79,10 @@ def tuned(results: Results) -> Iterator[Exhibit]:
             found.setdefault((fit.trial.case, fit.trial.model, name), []).append(value)
     if not found:
         return
-    rows = [
-        dict(zip([*ENTRY, "setting"], key, strict=True)) | _summary(own)
-        for key, own in found.items()
-    ]
-    table = pd.DataFrame(rows)
-    caption = (
-        "Settings that the models tuned, over seeds. They apply to the scaled inputs and target."
-    )
+    table = pd.DataFrame(list(found), columns=[*ENTRY, "setting"])
+    table = table.join(pd.DataFrame(map(_summary, found.values())))
+    caption = "Settings that the models tuned, over seeds."
+    caption += " They apply to the scaled inputs and target."
     scale: str | None = "original" if results.study.preprocess.scaling == "none" else "normalised"
     is_raw = table["model"].map(lambda label: results.study.models[label].kind.names_columns)
     if is_raw.any():
@@ -111,11 +92,9 @@ def tuned(results: Results) -> Iterator[Exhibit]:
 
 
 def _summary(values: list[Any]) -> dict[str, Any]:
+    """The median and range of numbers, or the commonest of any other values."""
     if all(type(value) in (int, float) for value in values):
-        return {
-            "median": float(np.median(values)),
-            "min": float(min(values)),
-            "max": float(max(values)),
-        }
+        low, high = float(min(values)), float(max(values))
+        return {"median": float(np.median(values)), "min": low, "max": high}
     commonest, count = Counter(map(spelled, values)).most_common(1)[0]
     return {"commonest": f"{commonest} ({count} of {len(values)})"}

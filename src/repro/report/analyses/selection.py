@@ -20,7 +20,7 @@ _MOST_METRICS = 4
 
 
 def _contestants(results: Results, chosen: Selection) -> dict[tuple[str, str], list[Fit]]:
-    """By case and label. Each seed deals its own folds, so folds are named by their place."""
+    """The fits by case and label. Each seed deals new folds, so a fold is named by its place."""
     contests: dict[tuple[str, int], list[Fit]] = {}
     for fit in results.contests:
         contests.setdefault((fit.trial.case, fit.trial.seed), []).append(fit)
@@ -50,24 +50,21 @@ def selection(results: Results) -> Iterator[Exhibit]:
     names = list(dict.fromkeys([chosen.metric, *study.metrics.names]))[:_MOST_METRICS]
     keys, winners, parts = ["case", chosen.what, "subset"], set(results.winners), []
     for (case, label), fits in _contestants(results, chosen).items():
-        own = results.among(fits)
-        share = own.per_seed(lambda fit: fit.trial in winners).rename("share_chosen")
+        contestant = results.among(fits)
+        share = contestant.per_seed(lambda fit: fit.trial in winners).rename("share_chosen")
         for subset in ("train", judged):
             place = dict(zip(keys, (case, label, subset), strict=True))
-            scores = share.to_frame().join(own.scores(names, subset)).reset_index(drop=True)
+            scores = share.to_frame().join(contestant.scores(names, subset)).reset_index(drop=True)
             parts.append(scores.assign(**place))
     every = pd.concat(parts)
     if every.empty:
         return
     table = every.groupby(keys, sort=False).mean(skipna=False).reset_index()
-    what = (
-        f"The choice of {chosen.what} by {chosen.model}'s {chosen.metric} on "
-        f"{subset_phrase(judged)}"
-    )
-    remarks = " Folds are named by their place within each seed." * study.chooses_fold
-    remarks += " A choice on test rows flatters the test scores." * (judged == "test")
-    caption = f"{what}: means over seeds.{remarks}"
-    yield on_scale(results, "selection", caption, table)
+    rows = subset_phrase(judged)
+    what = f"The choice of {chosen.what} by {chosen.model}'s {chosen.metric} on {rows}"
+    remarks = " Folds are named by their place within each seed." if study.chooses_fold else ""
+    remarks += " A choice on test rows flatters the test scores." if judged == "test" else ""
+    yield on_scale(results, "selection", f"{what}: means over seeds.{remarks}", table)
 
     panels = []
     for (case, subset), part in every.groupby(["case", "subset"], sort=False):

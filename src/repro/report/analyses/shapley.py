@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from repro.analysis.results import Results
 from repro.report.analyses.data import MOST_DRAWN
@@ -28,42 +27,39 @@ def shap(results: Results) -> Iterator[Exhibit]:
         return
     predictor, rows = as_explained(Predictor.from_data(final.predictor), plain.table)
     rng = np.random.default_rng(0)
-    some, usual = (np.sort(rng.permutation(len(rows))[:n]) for n in (_MOST_ROWS, _BACKGROUND))
-    base, effects, is_exact = shap_values(predictor, rows, some, usual, rng)
+    explained_rows = np.sort(rng.permutation(len(rows))[:_MOST_ROWS])
+    background = np.sort(rng.permutation(len(rows))[:_BACKGROUND])
+    base, effects, is_exact = shap_values(predictor, rows, explained_rows, background, rng)
     effects = effects.rename(columns=results.names)
-    values = rows.iloc[some].rename(columns=results.names)
+    values = rows.iloc[explained_rows].rename(columns=results.names)
 
     label = in_units(results, "SHAP value")
     how = "exact for its trees" if is_exact else "sampled over orders of the inputs"
-    of = f"{len(some)} rows, by {results.label(entry)} fitted to all rows"
+    whose = f"{len(explained_rows)} rows, by {results.label(entry)} fitted to all rows"
     table = effects.rename(columns="SHAP {}".format).reset_index(drop=True)
-    table.insert(0, "sheet row", np.array(plain.table.sheet_rows)[some])
-    table = table.assign(base=base, predicted=predictor.predict(rows.iloc[some]))
-    caption = (
-        f"SHAP values of {of}: {how}, against {len(usual)} random rows. With the base, they add up "
-        "to the prediction."
-    )
+    table.insert(0, "sheet row", np.array(plain.table.sheet_rows)[explained_rows])
+    table = table.assign(base=base, predicted=predictor.predict(rows.iloc[explained_rows]))
+    caption = f"SHAP values of {whose}: {how}, against {len(background)} random rows."
+    caption += " With the base, they add up to the prediction."
     yield on_scale(results, "shap_values", caption, table, scale="original", on_page=False)
 
     order = effects.abs().mean().sort_values(ascending=False, kind="stable").index
     ranks = values.select_dtypes(float).rank(pct=True).reindex(columns=order[:MOST_DRAWN])
     panel = Panel(partial(marks.swarm, effects=effects[ranks.columns], values=ranks), label)
     height = max(2.4, 1.4 * marks.rows_height(ranks.shape[1]))
-    yield Chart("shap", f"SHAP values of {of}. A category is grey.", [panel], height=height)
+    yield Chart("shap", f"SHAP values of {whose}. A category is grey.", [panel], height=height)
     panels, ends = [], (effects.min(axis=None), effects.max(axis=None))
     for name in order[:_MOST_PANELS]:
         x, look = values[name].to_numpy(), looks(results)[entry[1]]
         draw = partial(marks.dots, x=x, y=effects[name].to_numpy(), style=look, reaching=ends)
         axes = (results.table.label(name), label) if x.dtype.kind == "f" else (label, name)
         panels.append(Panel(draw, *axes))
-    caption = (
-        f"The SHAP values of the {len(panels)} strongest inputs against their own values, in {of}."
-    )
-    yield Chart("shap_dependence", caption, panels, height=1.9)
+    what = f"The SHAP values of the {len(panels)} strongest inputs against their own values"
+    yield Chart("shap_dependence", f"{what}, in {whose}.", panels, height=1.9)
 
 
 def _over_seeds(results: Results) -> Iterator[Exhibit]:
-    """Only if the run itself was asked for SHAP."""
+    """The SHAP values of every fit, which exist only if the run itself was asked for them."""
     rows = [
         (fit.trial.case, fit.trial.model, fit.trial.seed, name, float(np.abs(values).mean()))
         for fit in results.scored
@@ -71,5 +67,5 @@ def _over_seeds(results: Results) -> Iterator[Exhibit]:
     ]
     caption = f"Mean absolute {in_units(results, 'SHAP value')} of each input on test rows."
     if rows:
-        table: pd.DataFrame = by_input(rows, "mean_abs_SHAP")
+        table = by_input(rows, "mean_abs_SHAP")
         yield on_scale(results, "shap", caption, table, scale="original", on_page=False)

@@ -18,16 +18,14 @@ _FORMULA = re.compile(r"[\t\r]|\s*(?:[=@]|[+-](?!(?:-*|[\d.,]*)([eE][+-]?\d+)? ?
 
 
 def as_text(value: Any) -> Any:
-    """A leading apostrophe keeps Excel from taking text for a formula."""
+    """The value, after an apostrophe if Excel would otherwise take it for a formula."""
     if isinstance(value, Percent):
         return str(value)
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def table_csv(frame: pd.DataFrame, **dialect: str) -> str:
-    safe = frame.apply(
-        lambda column: column if column.dtype.kind in "fiub" else column.map(as_text)
-    )
+    safe = frame.apply(lambda cells: cells if cells.dtype.kind in "fiub" else cells.map(as_text))
     return safe.rename(columns=as_text).to_csv(index=False, lineterminator="\n", **dialect)
 
 
@@ -37,29 +35,25 @@ def for_excel(text: str) -> bytes:
 
 
 def _lines(fit: Fit, *columns: list[Any]) -> str:
-    trial = fit.trial
-    line = io.StringIO()
+    """A fit's lines of CSV: the fields that name its trial, and then the columns."""
+    trial, line = fit.trial, io.StringIO()
     csv.writer(line).writerow([trial.case, as_text(trial.model), trial.seed, trial.fold])
     start = line.getvalue().removesuffix(csv.excel.lineterminator)
-    return "".join(
-        [f"{start},{','.join(row)}\n" for row in zip(*(map(str, c) for c in columns), strict=True)]
-    )
+    rows = zip(*(map(str, column) for column in columns), strict=True)
+    return "".join([f"{start},{','.join(row)}\n" for row in rows])
 
 
 def predictions_csv(results: Results) -> Iterator[str]:
     yield "case,model,seed,fold,row,subset,observed,predicted\n"
-    rows, observed = (
-        [*map(str, values)] for values in (range(len(results.table)), results.observed.tolist())
-    )
+    rows = [*map(str, range(len(results.table)))]
+    observed = [*map(str, results.observed.tolist())]
     for fit in results.fits:
-        yield _lines(
-            fit, rows, np.array(SUBSETS)[fit.subsets].tolist(), observed, fit.predicted.tolist()
-        )
+        subsets = np.array(SUBSETS)[fit.subsets].tolist()
+        yield _lines(fit, rows, subsets, observed, fit.predicted.tolist())
 
 
 def convergence_csv(results: Results) -> Iterator[str]:
     yield "case,model,seed,fold,iteration,evaluations,best\n"
     for fit in results.fits:
-        yield _lines(
-            fit, [*range(1, len(fit.history) + 1)], fit.evaluations.tolist(), fit.history.tolist()
-        )
+        iterations = [*range(1, len(fit.history) + 1)]
+        yield _lines(fit, iterations, fit.evaluations.tolist(), fit.history.tolist())

@@ -1,5 +1,6 @@
 """Tables for a manuscript. They need only booktabs, and compile under pdfLaTeX."""
 
+import math
 import textwrap
 import unicodedata
 
@@ -9,6 +10,7 @@ from repro.report.numbers import cells, is_numeric
 
 _LINES_A_PAGE, _LINE_WIDTH = 44, 100  # at \scriptsize in the article class
 _HEADING_WIDTH = 16
+_WRAPS_ABOVE, _NARROWEST_PROSE = 28, 24  # letters, in a column of text
 _SPECIAL = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -33,15 +35,8 @@ _MATHS = {
     "°": r"^\circ", "µ": r"\mu", "′": "'", "¹": "^1", "²": "^2", "³": "^3", "Σ": r"\Sigma",
     "Δ": r"\Delta", "Φ": r"\Phi", "Ω": r"\Omega", "Γ": r"\Gamma", "λ": r"\lambda", "ο": "o",
 }  # fmt: skip
-_ACCENTS = {
-    "\u0300": "`",
-    "\u0301": "'",
-    "\u0302": "^",
-    "\u0303": "~",
-    "\u0308": '"',
-    "\u030c": "v",
-    "\u0327": "c",
-}
+# Each combining accent, and the command that sets it.
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030c\u0327", "`'^~\"vc", strict=True))
 
 
 def escape(text: str) -> str:
@@ -65,35 +60,25 @@ def _character(char: str) -> str:
 
 
 def latex(table: Tabular, caption: str) -> str:
-    """A table too wide or too long for a page is continued in further floats."""
+    """The table as LaTeX, continued in further floats if it is too wide or long for a page."""
     frame = table.shown
     names, rows = [str(name) for name in frame.columns], cells(frame, table.blank)
     numeric = [is_numeric(column) for _, column in frame.items()]
     headings = [textwrap.wrap(name, _HEADING_WIDTH) or [""] for name in names]
-    widths = [
-        2 + max(map(len, [*heading, *(row[k] for row in rows)]))
-        for k, heading in enumerate(headings)
-    ]
-    wrapping = [k for k, width in enumerate(widths) if width > 28 and not numeric[k]]
+    texts = [[*heading, *(row[k] for row in rows)] for k, heading in enumerate(headings)]
+    widths = [2 + max(map(len, column)) for column in texts]
+    wrapping = [k for k, width in enumerate(widths) if width > _WRAPS_ABOVE and not numeric[k]]
     room = _LINE_WIDTH - sum(width for k, width in enumerate(widths) if k not in wrapping)
+    kinds = ["r" if is_number else "l" for is_number in numeric]
     for k in wrapping:
-        widths[k] = min(widths[k], max(24, room // len(wrapping)))
-    kinds = [
-        rf"p{{{(width - 2) / _LINE_WIDTH:.2f}\linewidth}}"
-        if k in wrapping
-        else "r"
-        if numeric[k]
-        else "l"
-        for k, width in enumerate(widths)
-    ]
+        widths[k] = min(widths[k], max(_NARROWEST_PROSE, room // len(wrapping)))
+        kinds[k] = rf"p{{{(widths[k] - 2) / _LINE_WIDTH:.2f}\linewidth}}"
     floats: list[str] = []
     for columns in _column_sets(widths, numeric):
         for page in _pages(rows, widths, columns):
-            escaped = [
-                [_stacked(headings[k]) for k in columns],
-                *([escape(row[k]) for k in columns] for row in page),
-            ]
-            lines = [" & ".join(row) + r" \\" for row in escaped]
+            head = [_stacked(headings[k]) for k in columns]
+            body = [[escape(row[k]) for k in columns] for row in page]
+            lines = [" & ".join(row) + r" \\" for row in (head, *body)]
             title = "Continued." if floats else escape(caption)
             floats.append(_float(title, "".join(kinds[k] for k in columns), lines))
     # LaTeX can hold back only so many floats.
@@ -124,7 +109,7 @@ def _pages(rows: list[list[str]], widths: list[int], columns: list[int]) -> list
     pages: list[list[list[str]]] = [[]]
     used = 0
     for row in rows:
-        height = max(1, *(-(-len(row[k]) // widths[k]) for k in columns))
+        height = max(1, *(math.ceil(len(row[k]) / widths[k]) for k in columns))
         if used + height > _LINES_A_PAGE and pages[-1]:
             pages.append([])
             used = 0
@@ -134,19 +119,7 @@ def _pages(rows: list[list[str]], widths: list[int], columns: list[int]) -> list
 
 
 def _float(caption: str, kinds: str, lines: list[str]) -> str:
-    head = [
-        r"\begin{table}[htbp]",
-        r"\centering",
-        rf"\caption{{{caption}}}",
-        r"\scriptsize",
-        r"\setlength{\tabcolsep}{3pt}",
-    ]
-    body = [
-        rf"\begin{{tabular}}{{{kinds}}}",
-        r"\toprule",
-        lines[0],
-        r"\midrule",
-        *lines[1:],
-        r"\bottomrule",
-    ]
-    return "\n".join([*head, *body, r"\end{tabular}", r"\end{table}", ""])
+    opening = [r"\begin{table}[htbp]", r"\centering", rf"\caption{{{caption}}}", r"\scriptsize"]
+    columns = [r"\setlength{\tabcolsep}{3pt}", rf"\begin{{tabular}}{{{kinds}}}"]
+    body = [r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule"]
+    return "\n".join([*opening, *columns, *body, r"\end{tabular}", r"\end{table}", ""])

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 from xml.sax.saxutils import escape
 
+import numpy as np
 from docx import Document as new_file
 from docx.enum.section import WD_ORIENT
 from docx.oxml import parse_xml
@@ -18,6 +19,7 @@ from repro.report.document import Document, Grid, Headline, Numbered, Picture, T
 _PAGE, _MARGIN = (Cm(21), Cm(29.7)), Cm(1.35)  # A4, with room for a figure of 7.2 inches
 _TWIPS_A_POINT, _PADDING = 20, 8  # a cell's, in points
 _SIZES, _PROSE = (9, 8, 7), 11  # in points; the ems above which a column of text may wrap
+_MOST_ROWS_UNBROKEN = 16  # a table no longer than this is kept on one page
 _NARROW, _WIDE, _SQUARE = map(re.compile, ("[ .,:;()/il-]", "[A-Zmw%±]", "[\u2e80-\uffff]"))
 
 
@@ -65,10 +67,11 @@ def _blank(title: str) -> Any:
 
 
 def _turn(file: Any, landscape: bool) -> None:
+    """Start a new section if the page must turn."""
     if landscape != (file.sections[-1].orientation == WD_ORIENT.LANDSCAPE):
         section = file.add_section()
         section.orientation = WD_ORIENT.LANDSCAPE if landscape else WD_ORIENT.PORTRAIT
-        section.page_width, section.page_height = _PAGE[:: -1 if landscape else 1]
+        section.page_width, section.page_height = _PAGE[::-1] if landscape else _PAGE
 
 
 def _text(file: Any, block: Text) -> None:
@@ -104,35 +107,34 @@ def _exhibit(file: Any, block: Numbered) -> None:
 
 
 def _number(caption: Any, label: str) -> None:
-    """A field, so that Word can refer to it and list it."""
+    """Write the label with its number as a field, so that Word can refer to it and list it."""
     parts = re.fullmatch(r"((Table|Figure) (A?))(\d+)", label)
     caption.add_run(parts[1] if parts else without_controls(label)).bold = True
     if parts:
         field = f"SEQ {parts[2]}{parts[3]} \\r {parts[4]}"
         run = f"<w:r><w:rPr><w:b/></w:rPr><w:t>{parts[4]}</w:t></w:r>"
-        caption._p.append(
-            parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="{field}">{run}</w:fldSimple>')
-        )
+        xml = f'<w:fldSimple {nsdecls("w")} w:instr="{field}">{run}</w:fldSimple>'
+        caption._p.append(parse_xml(xml))
     caption.add_run(".").bold = True
 
 
 def _room(landscape: bool) -> float:
-    return (_PAGE[landscape] - 2 * _MARGIN) / Pt(1)
+    """The points between the margins."""
+    return ((max(_PAGE) if landscape else min(_PAGE)) - 2 * _MARGIN) / Pt(1)
 
 
 def _ems(text: str) -> float:
-    """Its width in a wide font, since a reader who lacks Times must not see a number broken."""
+    """A text's width in a wide font, since a reader without Times must not see a number broken."""
     narrow, wide = len(_NARROW.findall(text)), len(_WIDE.findall(text))
     return 0.65 * len(text) - 0.3 * narrow + 0.2 * wide + 0.35 * len(_SQUARE.findall(text))
 
 
 @lru_cache(4)
 def _column_ems(grid: Grid) -> tuple[list[float], list[float]]:
-    """The least and the most for each column. Only prose wraps, and between words."""
+    """The least and the most width of each column. Only prose wraps, and between words."""
     least, most = [], []
-    for head, is_number, column in zip(
-        grid.head, grid.numeric, zip(*grid.rows, strict=True), strict=True
-    ):
+    columns = zip(*grid.rows, strict=True)
+    for head, is_number, column in zip(grid.head, grid.numeric, columns, strict=True):
         of_head = 1.12 * min(max(map(_ems, head.split() or [""])), _PROSE)
         widest = max(map(_ems, set(column)))
         wraps = not is_number and widest > _PROSE
@@ -152,39 +154,35 @@ def _needs_landscape(content: Grid | Picture) -> bool:
 
 
 def _table(grid: Grid) -> str:
-    """As XML in one piece: cell by cell, python-docx takes seconds for a long table."""
+    """The table as one piece of XML, since cell by cell python-docx takes seconds."""
     room = _room(_needs_landscape(grid))
-    size = next(own for own in _SIZES if _width(grid, own) <= room)
-    least, most = ([size * ems + _PADDING for ems in own] for own in _column_ems(grid))
+    size = next(points for points in _SIZES if _width(grid, points) <= room)
+    least, most = size * np.array(_column_ems(grid)) + _PADDING
     share = min(1, (room - sum(least)) / (sum(most) - sum(least) or 1))
-    widths = [
-        round(_TWIPS_A_POINT * (a + share * (b - a))) for a, b in zip(least, most, strict=True)
-    ]
-
+    widths = [round(_TWIPS_A_POINT * points) for points in least + share * (most - least)]
     flush = ["right" if is_number else "left" for is_number in grid.numeric]
 
     def rule(side: str, eighths: int) -> str:
         return f'<w:{side} w:val="single" w:sz="{eighths}" w:color="000000"/>'
 
-    def row(cells: list[str], is_head: bool = False, keeps: bool = False) -> str:
-        under = f"<w:tcBorders>{rule('bottom', 4)}</w:tcBorders>" * is_head
-        font = f'<w:rPr>{"<w:b/>" * is_head}<w:sz w:val="{2 * size}"/></w:rPr>'
+    def row(texts: list[str], is_head: bool = False, keeps_next: bool = False) -> str:
+        under = f"<w:tcBorders>{rule('bottom', 4)}</w:tcBorders>" if is_head else ""
+        font = f'<w:rPr>{"<w:b/>" if is_head else ""}<w:sz w:val="{2 * size}"/></w:rPr>'
         spacing = '<w:spacing w:before="15" w:after="15" w:line="240" w:lineRule="auto"/>'
-        return (
-            f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * is_head}</w:trPr>"
-            + "".join(
-                f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{under}</w:tcPr><w:p><w:pPr>'
-                f'{"<w:keepNext/>" * keeps}{spacing}<w:jc w:val="{side}"/>'
-                f"{font}</w:pPr><w:r>{font}<w:t>{escape(without_controls(cell))}</w:t></w:r></w:p></w:tc>"
-                for cell, width, side in zip(cells, widths, flush, strict=True)
-            )
-            + "</w:tr>"
+        cells = "".join(
+            f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{under}</w:tcPr><w:p><w:pPr>'
+            f'{"<w:keepNext/>" if keeps_next else ""}{spacing}<w:jc w:val="{side}"/>{font}</w:pPr>'
+            f"<w:r>{font}<w:t>{escape(without_controls(text))}</w:t></w:r></w:p></w:tc>"
+            for text, width, side in zip(texts, widths, flush, strict=True)
         )
+        repeats = "<w:tblHeader/>" if is_head else ""
+        return f"<w:tr><w:trPr><w:cantSplit/>{repeats}</w:trPr>{cells}</w:tr>"
 
     sides = "".join(f'<w:{side} w:w="60" w:type="dxa"/>' for side in ("left", "right"))
     columns = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
-    on_one_page = len(grid.rows) <= 16
-    body = "".join(row(own, keeps=on_one_page and own is not grid.rows[-1]) for own in grid.rows)
+    on_one_page = len(grid.rows) <= _MOST_ROWS_UNBROKEN
+    body = "".join(row(texts, keeps_next=on_one_page) for texts in grid.rows[:-1])
+    body += row(grid.rows[-1])
     return (
         f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
         f"<w:tblBorders>{rule('top', 10)}{rule('bottom', 10)}</w:tblBorders>"
