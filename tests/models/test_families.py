@@ -104,7 +104,7 @@ def test_it_is_described_and_its_ranges_are_possible(name):
 
 
 def test_no_other_file_knows_a_familys_name():
-    plain_words = {"mean", "column"}  # a statistic, and a kind of split
+    plain_words = {"mean", "column", "formula"}  # a statistic, a kind of split, and of cell
     made_of_others = ("estimators", "auto", "spare_boosting")  # the hybrids, and AUTO's two files
     for path in (ROOT / "src").rglob("*.py"):
         tree = ast.parse(path.read_text("utf-8"))
