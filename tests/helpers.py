@@ -17,7 +17,7 @@ import pytest
 from repro.analysis.results import Results
 from repro.config.resolve import build
 from repro.config.typed import parse
-from repro.prediction.saved_model import save_models
+from repro.prediction.saving import save_models
 from repro.study.folder import RunFolder
 from repro.study.runner import run_missing
 from repro.study.workers import local_workers

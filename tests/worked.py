@@ -88,7 +88,11 @@ def means(run, formula, subset="test"):
 
 
 def r2(observed, predicted):
-    return stats.pearsonr(observed, predicted)[0] ** 2
+    return ns(observed, predicted)
+
+
+def pearson(observed, predicted):
+    return stats.pearsonr(observed, predicted)[0]
 
 
 rmse, mae, ns = metrics.root_mean_squared_error, metrics.mean_absolute_error, metrics.r2_score

@@ -7,12 +7,14 @@ import numpy as np
 
 Scaling = Literal["minmax", "zscore", "none"]
 _WIDE_SPAN = 50  # from the 5th to the 95th percentile. Strengths and loads reach about 20
+_PILED, _REPLICATES = 0.1, 3  # more rows at the least value mark a limit of what was measurable
 
 
 def spans_orders_of_magnitude(values: np.ndarray) -> bool:
     """Say whether values spread as permeabilities do, so that their errors are factors."""
     low, high = np.quantile(values, [0.05, 0.95])
-    return bool(values.min() > 0 and high >= _WIDE_SPAN * low)
+    stands_for_zero = (values == values.min()).sum() > max(_PILED * len(values), _REPLICATES)
+    return bool(values.min() > 0 and high >= _WIDE_SPAN * low and not stands_for_zero)
 
 
 @dataclass(frozen=True)

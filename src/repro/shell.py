@@ -3,14 +3,19 @@
 import re
 import shlex
 import sys
+from collections.abc import Iterable
 
 import mslex
 
 
 def command_line(*words: object) -> str:
-    """A repro command, quoted for cmd.exe on Windows and for a POSIX shell elsewhere."""
+    return f"repro {quoted_words(words)}"
+
+
+def quoted_words(words: Iterable[object]) -> str:
+    """Quoted for cmd.exe on Windows, and for a POSIX shell elsewhere."""
     quoted = mslex.quote if sys.platform == "win32" else _for_posix
-    return " ".join(["repro", *(quoted(str(word)) for word in words)])
+    return " ".join(quoted(str(word)) for word in words)
 
 
 def _for_posix(word: str) -> str:

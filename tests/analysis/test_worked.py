@@ -22,6 +22,7 @@ from worked import (
     means,
     ns,
     pairs,
+    pearson,
     r2,
     rmse,
     table_of,
@@ -29,6 +30,7 @@ from worked import (
 )
 
 from repro.analysis.significance import rmse_test
+from repro.config.schema import Metrics
 from repro.report.analyses import errors, explanations, fits, scores, search
 from repro.report.analyses.data import components, correlation, cosine, statistics
 from repro.report.conclusion import conclusion
@@ -199,7 +201,7 @@ def test_panels_show_the_median_seeds_rows_and_all_of_them(kind, request):
         *training, test = panels[model]["points"].values()
         assert sorted(zip(*test, strict=True)) == expected
         assert sum(len(own[0]) for own in [*training, test]) == len(run.table)
-        assert f"NS {ns(*np.transpose(expected)):#.3g}" in panels[model]["note"]
+        assert f"R2 {ns(*np.transpose(expected)):#.3g}" in panels[model]["note"]
     table = table_of(fits.series, run)
     assert sorted(zip(table["observed"], table["MEAN"], strict=True)) == expected
     assert list(run.observed[table["sheet row"] - 2]) == list(table["observed"])
@@ -209,7 +211,7 @@ def test_the_taylor_diagram(run):
     point = drawn(fits.taylor, run, "taylor_test")[""]["points"][MODELS.index("KNN")]
     ratio = np.median(each(run, lambda o, p: p.std() / o.std(), "KNN"))
     assert (point.spread, point.correlation) == approx(
-        (ratio, np.median(each(run, r2, "KNN") ** 0.5))
+        (ratio, np.median(each(run, pearson, "KNN")))
     )
 
 
@@ -224,7 +226,7 @@ def test_relative_errors_and_ratios(run):
     assert list(ratios["ratio_mean"]) == approx(
         list(means(run, lambda o, p: (o / p).mean(), "total"))
     )
-    observed, predicted = pairs(run, "GP", "total")[run.median_seed]
+    observed, predicted = pairs(run, "GP", "test")[run.median_seed]
     shown = drawn(errors.error_histograms, run, "error_histograms")["GP"]["values"]
     assert list(shown) == approx(list(observed - predicted))
 
@@ -267,8 +269,15 @@ def test_a_normalised_table_says_so_in_every_format(tmp_path):
 
 def test_a_score_that_is_undefined_in_one_seed_is_undefined(run):
     flat = replace(run.fits[0], predicted=np.full(90, 30.0))
-    table = table_of(scores.score_tables, replace(run, fits=[flat, *run.fits[1:]]), "scores_test")
-    assert list(table["R2"].isna()) == [True, False, False, False, False]
+    study = run.study.model_copy(update={"metrics": Metrics(names=["CC2"])})
+    run = replace(run, study=study, fits=[flat, *run.fits[1:]])
+    assert list(table_of(scores.score_tables, run, "scores_test")["CC2"].isna()) == [
+        True,
+        False,
+        False,
+        False,
+        False,
+    ]
 
 
 def test_the_pooled_means_of_folds_have_no_correlation(folds):
@@ -276,7 +285,7 @@ def test_the_pooled_means_of_folds_have_no_correlation(folds):
         replace(fit, predicted=np.full(90, folds.observed[fit.subsets == 0].mean()))
         for fit in folds.fits
     ]
-    assert replace(folds, fits=flat).scores(["R2"], "test")["R2"].isna().all()
+    assert replace(folds, fits=flat).scores(["CC2"], "test")["CC2"].isna().all()
 
 
 def test_the_same_rows_test_is_a_jackknife_that_folds_double():

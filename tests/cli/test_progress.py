@@ -4,7 +4,8 @@ from types import SimpleNamespace
 import pytest
 from helpers import NO_FIGURES, study_of
 
-from repro.cli import progress
+from repro.api import waiting
+from repro.cli.console import Display
 from repro.cli.main import main
 from repro.config.resolve import build
 from repro.config.typed import parse
@@ -25,7 +26,7 @@ def trials_of(study):
 
 
 def test_landed_trials_foretell_the_rest_once(study, capsys):
-    trials, notices = trials_of(study), progress.Notices()
+    trials, notices = trials_of(study), waiting.Warnings(Display())
     forecast = Forecast(trials)
     forecast.landed(Fit(trials[0], worked=120))
     forecast.landed(Fit(trials[1], worked=1))
@@ -48,7 +49,7 @@ def test_a_slow_first_trial_need_not_end_first(study):
 
 
 def test_a_sweep_counts_its_later_points(study, capsys):
-    trials, notices = trials_of(study), progress.Notices(60)
+    trials, notices = trials_of(study), waiting.Warnings(Display(), 60, "fewer points")
     forecast = Forecast(trials)
     forecast.landed(Fit(trials[0], worked=20))
     notices.give(study, forecast, 2)
@@ -56,7 +57,7 @@ def test_a_sweep_counts_its_later_points(study, capsys):
 
 
 def test_a_sweep_that_is_slow_to_draw(study, capsys):
-    notices = progress.Notices(202)
+    notices = waiting.Warnings(Display(), 202, "fewer points")
     notices.point_ended(study, 30)
     assert not capsys.readouterr().out
     notices.point_ended(study, 3)
@@ -79,7 +80,7 @@ def test_a_search_is_foreseen_before_it_ends(monkeypatch):
 
 @pytest.mark.parametrize("longest", [0.01, 240])
 def test_a_run_says_so_only_if_it_is_long(tmp_path, monkeypatch, capsys, longest):
-    monkeypatch.setattr(progress, "_LONG", longest)
-    monkeypatch.setattr(progress, "_TICK", 0.02)
+    monkeypatch.setattr(waiting, "_LONG", longest)
+    monkeypatch.setattr(waiting, "_TICK", 0.02)
     assert main(["run", "dataset=slump", "models=[ELM-GWO]", *NO_FIGURES, f"out={tmp_path}"]) == 0
     assert ("To shorten it" in capsys.readouterr().out) == (longest < 1)

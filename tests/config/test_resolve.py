@@ -6,8 +6,9 @@ from helpers import ROOT, keys_for, mixes, study_of, words_of
 
 from repro.config import groups
 from repro.config.dataset import reassessed
+from repro.config.request import Request
 from repro.config.resolve import build
-from repro.config.typed import command, parse, points
+from repro.config.typed import command, parse
 from repro.errors import InputError
 
 
@@ -143,7 +144,7 @@ def test_names_are_taken_as_typed_and_the_repeat_command_keeps_them(name):
 
 @pytest.mark.parametrize(("name", "count"), [("hidden_neurons", 16), ("swarm_size", 4)])
 def test_shipped_experiments_are_valid(name, count):
-    _, found = points(parse([f"experiment={ROOT}/experiments/{name}.yaml"], sweep=True))
+    found = Request.of([f"experiment={ROOT}/experiments/{name}.yaml"], sweep=True).points()
     assert len(found) == count
     assert study_of(*words_of(command(found[-1]))[2:]).name == "metakaolin"
 

@@ -119,7 +119,7 @@ def test_undefined_is_said_and_ranks_last(run):
 
     def r2_of_the_mean(sheet):
         head, *rows = book[sheet].values
-        return {row[head.index("R2")] for row in rows if row[1] == "MEAN"}
+        return {row[head.index("CC2")] for row in rows if row[1] == "MEAN"}
 
     assert (r2_of_the_mean("scores"), r2_of_the_mean("ranking")) == ({"undefined"}, {1})
 

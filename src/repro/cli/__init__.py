@@ -1,1 +1,1 @@
-"""Subcommands and console output. The only package that prints or exits."""
+"""The terminal: one parser, and one printer for each result. Only this package prints or exits."""

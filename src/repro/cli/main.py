@@ -1,28 +1,16 @@
-"""The `repro` command: picks the subcommand, and turns errors into messages and exit statuses."""
+"""The `repro` command: calls a function of `api`, prints its result, and gives the exit status."""
 
+import json
 import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from repro.api import COMMANDS
 from repro.cli.streams import prepare_streams, printable
 from repro.errors import InputError, Unfinished, unknown
 from repro.garbage import collect_seldom
 from repro.resources import CONF
-
-# Each module is imported only when it is asked for, so that help comes at once.
-_COMMANDS = {
-    "inspect": "inspect",
-    "check": "check",
-    "run": "run",
-    "resume": "finish",
-    "report": "finish",
-    "predict": "predict",
-    "export": "export",
-    "design": "design",
-    "verify": "verify",
-    "list": "listing",
-}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -35,20 +23,34 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(import_module("importlib.metadata").version("hybrid-repro"))
         return 0
     try:
-        if words[0] not in _COMMANDS:
-            raise unknown("command", words[0], _COMMANDS)
-        collect_seldom()
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        command = getattr(import_module(f"repro.cli.{_COMMANDS[words[0]]}"), f"{words[0]}_command")
-        return int(command(words[1:]))
+        return 0 if _succeeds(words[0], words[1:]) else 1
     except InputError as error:
         return _fail(f"Error: {error}", 2)
     except Unfinished as error:
         return _fail(str(error), 1)
-    except KeyboardInterrupt:
-        return _fail("Stopped.", 1)
+    except KeyboardInterrupt as stop:
+        return _fail(f"Stopped. {stop}".strip(), 1)
     except OSError as error:
         return _fail(f"Error: {error}", 1)
+
+
+def _succeeds(command: str, words: list[str]) -> bool:
+    if command not in COMMANDS:
+        raise unknown("command", command, COMMANDS)
+    collect_seldom()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    from repro.cli import console, parser, printers  # only now, so that help comes at once
+
+    module, name = COMMANDS[command].split(".")
+    function = getattr(import_module(f"repro.api.{module}"), name)
+    with console.Display() as display:
+        call, as_json = parser.parse(command, function, words, display)
+        result = call()
+    if as_json:
+        print(json.dumps(result.to_dict(), indent=2))
+    else:
+        getattr(printers, f"show_{type(result).__name__.lower()}")(result)
+    return bool(getattr(result, "ok", True))
 
 
 def _fail(message: str, status: int) -> int:

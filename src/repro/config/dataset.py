@@ -1,18 +1,22 @@
 """Which table a study runs on, and whether that is the paper's own."""
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from repro.config import groups
 from repro.config.paper import Paper
 from repro.config.quantities import Subject, data_statistic, half_unit
 from repro.config.schema import Source, Study
-from repro.config.typed import Typed, dataset_keys
+from repro.config.typed import Typed, dataset_keys, table_source
 from repro.data import sources
 from repro.data.dataset import Dataset
 from repro.data.names import match
+from repro.data.reading.grids import TableSource
 from repro.data.table import Table
 from repro.errors import InputError
 from repro.resources import DATASETS
@@ -21,7 +25,7 @@ from repro.resources import DATASETS
 _MOMENTS = {"mean", "SD", "variance", "correlation"}
 _FINGERPRINT = {"n", "min", "max", *_MOMENTS}
 _FEWEST_MOMENTS = 2  # of the target: any table can be cut to a count and a range
-_TOLERANCE = 0.01
+_TOLERANCE = 0.01  # the share by which a statistic may miss its printed value
 _OF_ANY_FILE = ("target", "inputs", "derived", "category", "units")
 _A_STAND_IN = "the data is a synthetic stand-in"
 _UNPROVEN = (
@@ -43,6 +47,20 @@ class Data:
     vouched: bool  # it is the paper's table only on the user's word
 
 
+@dataclass(frozen=True)
+class _Stamped:
+    """A file or a DataFrame, with what tells whether it has changed since it was last read."""
+
+    source: TableSource = field(compare=False)
+    stamp: object
+
+    @classmethod
+    def of(cls, source: TableSource) -> "_Stamped":
+        if isinstance(source, pd.DataFrame):
+            return cls(source, _checksum(source))
+        return cls(source, (source.resolve(), source.is_file() and source.stat().st_mtime_ns))
+
+
 def load_data(
     paper: Paper | None,
     typed: Typed,
@@ -52,80 +70,87 @@ def load_data(
 ) -> Data:
     """`needed` and `predictions` are the columns that the models name themselves."""
     keys = dataset_keys(typed)
-    named = typed.get("dataset") or (
-        paper.dataset if paper and isinstance(paper.dataset, str) else None
+    is_users_file = "path" in keys
+    shipped = typed.get("dataset", paper and isinstance(paper.dataset, str) and paper.dataset)
+    dataset = _dataset(paper, typed, shipped)
+    source = table_source(typed, "dataset.path", dataset.path)
+    name = source.stem if isinstance(source, Path) else "table"
+    if shipped and not is_users_file:
+        source, name = DATASETS / dataset.path, groups.choice("dataset", shipped)
+    if dataset.download:
+        source = sources.fetch(dataset.path, dataset.download.url, dataset.download.checksum)
+    tests = (
+        table_source(typed, "dataset.test_path", dataset.test_path) if dataset.test_path else source
     )
-    own = paper.own_dataset() if paper else None
-    base = (
-        groups.composed({"dataset": named})["dataset"] if named else own.model_dump() if own else {}
-    )
-    if not base and "path" not in keys:
+    borrows_inputs = is_users_file and "inputs" not in keys
+    claimed = paper.claimed_columns() if paper else ()
+    how = (split_column, borrows_inputs, needed, predictions, claimed)
+    table = _read(dataset.model_dump_json(), _Stamped.of(source), _Stamped.of(tests), *how)
+
+    is_our_stand_in = isinstance(source, Path) and source.resolve() in sources.STAND_INS
+    synthetic = is_our_stand_in or sources.is_stand_in(table)
+    columns = _paper_columns(paper, table) if paper else []
+    if paper is None:
+        difference: str | None = "there is no paper"
+    elif not is_users_file and "dataset" in typed and name != paper.dataset:
+        difference = f"the data set is {name}"
+    elif not is_users_file and {"rows", "skip_rows"} & keys.keys():
+        difference = "its rows are filtered"
+    else:
+        difference = _other_columns(columns, table)
+    unproven = False
+    if paper and is_users_file and not (difference or synthetic):
+        difference = _other_statistics(paper, table)
+        unproven = not difference and not _is_recognisable(paper.source, table)
+    vouched = unproven and "original" in keys and dataset.original
+    papers_own = not difference and (vouched or not unproven)
+
+    if papers_own or not is_users_file:  # another table's column may be in other units
+        table = table.with_units({n: unit for n, unit in dataset.units.items() if n in table.frame})
+    if synthetic:
+        provenance, departure = "synthetic", _A_STAND_IN
+    elif papers_own:
+        provenance, departure = "original", ""
+    else:
+        provenance = "related" if shipped and not is_users_file else "user"
+        departure = f"other data than the paper's: {difference}" if difference else _UNPROVEN
+    facts = (_checksum(source), provenance, papers_own, departure or None, columns, vouched)
+    return Data(name, dataset, table, *facts)
+
+
+def _dataset(paper: Paper | None, typed: Typed, shipped: str | None) -> Dataset:
+    """The typed `dataset.*` keys, over those of a shipped data set or of the paper."""
+    keys, described = dataset_keys(typed), paper and paper.own_dataset()
+    if shipped:
+        base = groups.composed({"dataset": shipped})["dataset"]
+    elif described:
+        base = described.model_dump()
+    elif "path" in keys:
+        base = {}
+    else:
         raise InputError(
             "There is nothing to run. Name a paper (paper=NAME), a data set (dataset=NAME) or "
             "your own table (dataset.path=mixes.xlsx dataset.target=fc). See repro list."
         )
+    if "original" in keys and not (paper and "path" in keys):
+        raise InputError("dataset.original is read only with paper= and dataset.path=.")
     if "path" in keys:
         # How one file is laid out says nothing of another.
         base = {key: base[key] for key in _OF_ANY_FILE if key in base}
-    if "target" in keys and "inputs" not in keys and base.get("inputs"):
+    if "target" in keys and base.get("inputs"):
         base["inputs"] = [name for name in base["inputs"] if not match(keys["target"], [name])]
     gives_own_test_rows = any(key.startswith(("dataset.test_", "split.column")) for key in typed)
     if paper and typed.get("protocol") != "fair" and not gives_own_test_rows:
         # The paper's test rows are repeated, whatever they hold.
         base["copies"] = paper.dataset_keys().get("copies", "keep")
-    derived = {"derived": base.get("derived", {}) | keys["derived"]} if "derived" in keys else {}
-    dataset = Dataset.parse(base | keys | derived, "dataset.")
-    if "original" in keys and not (paper and "path" in keys):
-        raise InputError("dataset.original is read only with paper= and dataset.path=.")
+    derived = base.get("derived", {}) | keys.get("derived", {})
+    return Dataset.parse(base | keys | {"derived": derived}, "dataset.")
 
-    path, name = Path(dataset.path).expanduser(), Path(dataset.path).stem
-    if named and "path" not in keys:
-        path, name = DATASETS / dataset.path, groups.choice("dataset", named)
-    if dataset.download:
-        path = sources.fetch(dataset.path, dataset.download.url, dataset.download.checksum)
-    borrowed_inputs = "path" in keys and "inputs" not in keys
-    files = [path, Path(dataset.test_path or path).expanduser()]
-    stamps = tuple((f.resolve(), f.stat().st_mtime_ns) for f in files if f.is_file())
-    named_elsewhere = (needed, predictions, paper.claimed_columns() if paper else ())
-    table = _read(
-        path, stamps, dataset.model_dump_json(), split_column, borrowed_inputs, *named_elsewhere
-    )
 
-    synthetic = sources.is_stand_in(table) or path.resolve() in sources.STAND_INS
-    columns = _paper_columns(paper, own, table) if paper else []
-    if paper is None:
-        difference: str | None = "there is no paper"
-    elif "path" in keys:
-        difference = _other_columns(columns, table) or (
-            None if synthetic else _other_statistics(paper, table)
-        )
-    elif "dataset" in typed and name != paper.dataset:
-        difference = f"the data set is {name}"
-    elif {"rows", "skip_rows"} & keys.keys():
-        difference = "its rows are filtered"
-    else:
-        difference = _other_columns(columns, table)
-
-    unproven = False
-    if paper and "path" in keys and not (difference or synthetic):
-        unproven = not _is_recognisable(paper.source, table)
-    vouched = unproven and "original" in keys and dataset.original
-    papers_own = not difference and (vouched or not unproven)
-
-    if "path" not in keys or papers_own:  # another table's column may be in other units
-        known = {name: unit for name, unit in dataset.units.items() if name in table.frame}
-        table = table.with_units(known)
-    kind = "user" if "path" in keys or not named else "related"
-    provenance = "synthetic" if synthetic else "original" if papers_own else kind
-    departure = None
-    if synthetic:
-        departure = _A_STAND_IN
-    elif difference:
-        departure = f"other data than the paper's: {difference}"
-    elif not papers_own:
-        departure = _UNPROVEN
-    checksum = sources.sha256(path)
-    return Data(name, dataset, table, checksum, provenance, papers_own, departure, columns, vouched)
+def _checksum(source: TableSource) -> str:
+    if isinstance(source, pd.DataFrame):
+        return hashlib.sha256(source.to_csv(index=False, lineterminator="\n").encode()).hexdigest()
+    return sources.sha256(source)
 
 
 def reassessed(study: Study, table: Table) -> Study:
@@ -139,23 +164,19 @@ def reassessed(study: Study, table: Table) -> Study:
 
 
 @lru_cache(maxsize=4)  # the points of a sweep share their table
-def _read(path: Path, stamps: Any, settings: str, *how: Any) -> Table:
-    dataset = Dataset.model_validate_json(settings)
-    return dataset.table(path, Path(dataset.test_path) if dataset.test_path else None, *how)
+def _read(settings: str, rows: _Stamped, tests: _Stamped, *how: Any) -> Table:
+    return Dataset.model_validate_json(settings).table(rows.source, tests.source, *how)
 
 
-def _paper_columns(paper: Paper, own: Dataset | None, table: Table) -> list[str]:
+def _paper_columns(paper: Paper, table: Table) -> list[str]:
     """The paper's inputs and then its target."""
-    stated: dict[str, Any] = (
-        own.model_dump() if own else groups.composed({"dataset": str(paper.dataset)})["dataset"]
-    )
+    described = paper.own_dataset()
+    stated = described.model_dump() if described else paper.dataset_keys()
     inputs = (
         [*stated["inputs"], *stated.get("derived", {})] if stated.get("inputs") else table.inputs
     )
-    return [
-        *dict.fromkeys(name for name in inputs if name not in stated.get("exclude", [])),
-        stated.get("target") or table.target,
-    ]
+    kept = dict.fromkeys(name for name in inputs if name not in stated.get("exclude", []))
+    return [*kept, stated.get("target") or table.target]
 
 
 def _other_columns(columns: list[str], table: Table) -> str | None:
@@ -180,8 +201,8 @@ def _fingerprint(paper: Source) -> list[tuple[str, str]]:
 def _other_statistics(paper: Paper, table: Table) -> str | None:
     for quantity, printed in _fingerprint(paper.source):
         found = data_statistic(Subject.of(quantity), table, paper.cosine)
-        slack = 0 if quantity == "n" else 2 * half_unit(printed) * ("." in printed)
-        slack = max(slack, _TOLERANCE * abs(float(printed)) * (quantity != "n"))
+        last_digit = 2 * half_unit(printed) if "." in printed else 0
+        slack = 0 if quantity == "n" else max(last_digit, _TOLERANCE * abs(float(printed)))
         if not abs(found - float(printed)) <= slack:
             return f"{quantity} is {found:.4g} here and {printed} in the paper"
     return None

@@ -7,7 +7,7 @@ import numpy as np
 from repro.config.member import Member
 from repro.config.schema import Backend, Case, Study
 from repro.data.derived import columns_of, levels_of
-from repro.data.names import match
+from repro.data.names import candidates, match
 from repro.data.preprocess import Preprocess
 from repro.data.split import SUBSETS
 from repro.data.table import Table, some_rows
@@ -15,6 +15,7 @@ from repro.errors import InputError, unknown
 from repro.models.library import load_failure
 
 _FEWEST_TRAINING_ROWS, _FEWEST_TRAINING_GROUPS = 5, 3
+_MOST_SEEDS_CHECKED = 100
 
 
 def too_large(member: Member, rows: int, is_named: bool) -> str | None:
@@ -31,11 +32,16 @@ def named_columns(member: Member, case: str, table: Table) -> dict[str, str]:
     """For a model that names its columns: the table's column for each of its own names."""
     expression, names = member.chosen(case).own_columns(member.space(case))
     known = [*table.frame, *(column.name for column in table.columns)]
+    for name in names:
+        if member.kind.is_tunable() and not candidates(name, known):
+            hint = "A constant needs a value in constants, or a range in tune."
+            choices = [column for column in dict.fromkeys(known) if column != table.target]
+            raise expression.fault_in(name, str(unknown("column", name, choices, hint)))
     found = columns_of(expression, names, list(dict.fromkeys(known)), table.target)
     for name in expression.names:
         if name not in names and name in table.frame:
             raise expression.fault_in(name, f"'{name}' is both a constant and a column")
-    expression.check_text(levels_of({name: table.frame[own] for name, own in found.items()}))
+    expression.check_text(levels_of({name: table.frame[found[name]] for name in found}))
     return found
 
 
@@ -44,8 +50,8 @@ def check_feasible(study: Study, table: Table) -> None:
     _check_preprocessing(study, table)
     for label, member in study.models.items():
         _check_member(label, member, study, table)
-    for label, own in (dict[str, Case | Member](study.cases) | study.models).items():
-        for name in own.inputs or []:
+    for label, case_or_model in (dict[str, Case | Member](study.cases) | study.models).items():
+        for name in case_or_model.inputs or []:
             if not match(name, table.inputs):
                 raise unknown(f"input of {label}:", name, table.inputs)
     if "shap" in study.analyses:
@@ -70,14 +76,12 @@ def require(module: str, extra: str, feature: str) -> None:
 
 
 def _check_member(label: str, member: Member, study: Study, table: Table) -> None:
-    for case in study.cases if member.kind.names_columns else ():
-        try:
-            named_columns(member, case, table)
-        except InputError as error:
-            hint = " A constant needs a value in constants, or a range in tune." * (
-                member.kind.is_tunable() and "Unknown column" in str(error)
-            )
-            raise InputError(f"{label}: {error}{hint}") from None
+    if member.kind.names_columns:
+        for case in study.cases:
+            try:
+                named_columns(member, case, table)
+            except InputError as error:
+                raise InputError(f"{label}: {error}") from None
     library = member.kind.library
     if not library or library.startswith("sklearn"):
         return  # scikit-learn brings all that it needs, and is slow to import
@@ -98,11 +102,8 @@ def _check_preprocessing(study: Study, table: Table) -> None:
     for key, (is_idle, needed) in unread.items():
         if is_idle:
             raise InputError(f"preprocess.{key} is read only with preprocess.{needed}.")
-    if (
-        steps != Preprocess()
-        and all(m.kind.names_columns for m in study.models.values())
-        and not study.paper
-    ):
+    only_formulas = all(member.kind.names_columns for member in study.models.values())
+    if steps != Preprocess() and only_formulas and not study.paper:
         raise InputError("A formula reads the table as it is, so preprocess.* would do nothing.")
     if steps.target == "log" and len(lacking := np.flatnonzero(table.observed <= 0)):
         raise InputError(
@@ -122,7 +123,8 @@ def _check_splits(study: Study, table: Table) -> None:
     if split.random_state is not None and count * (1 - (split.test_share or 0)) < 1:
         raise InputError(f"Too few rows to train on: of the table's {units}, the split leaves 0.")
     needs = [m.chosen(case).fewest_rows for m in study.models.values() for case in study.cases]
-    for seed in study.seed_numbers[:100]:
+    fewest_rows, setting = max(needs)
+    for seed in study.seed_numbers[:_MOST_SEEDS_CHECKED]:
         for fold in range(split.folds or 1):
             subsets = split.subsets(table, seed, fold)
             rows, left = (subsets == 0).sum(), len(np.unique(groups[subsets == 0]))
@@ -132,7 +134,7 @@ def _check_splits(study: Study, table: Table) -> None:
                 raise InputError(
                     f"Too few rows to train on: of the table's {units}, the split leaves {left}."
                 )
-            if (need := max(needs))[0] > rows:
+            if fewest_rows > rows:
                 raise InputError(
-                    f"model.{need[1]}={need[0]} is more than the {rows} training rows."
+                    f"model.{setting}={fewest_rows} is more than the {rows} training rows."
                 )

@@ -1,6 +1,7 @@
 """The shipped option groups under `conf/`, composed by Hydra."""
 
 import copy
+import threading
 from collections.abc import Mapping
 from functools import cache
 from typing import Any, cast
@@ -8,15 +9,8 @@ from typing import Any, cast
 from repro.errors import unknown
 from repro.resources import CONF
 
-GROUPS = (
-    "paper",
-    "dataset",
-    "split",
-    "metrics",
-    "protocol",
-    "budget",
-    "backend",
-)
+GROUPS = ("paper", "dataset", "split", "metrics", "protocol", "budget", "backend")
+_HYDRA = threading.Lock()  # its state is global
 
 
 def choices(group: str) -> list[str]:
@@ -41,6 +35,6 @@ def _compose(overrides: tuple[str, ...]) -> dict[str, Any]:
     from hydra import compose, initialize_config_dir  # `repro list` has no time for them
     from omegaconf import OmegaConf
 
-    with initialize_config_dir(str(CONF), version_base="1.3"):
+    with _HYDRA, initialize_config_dir(str(CONF), version_base="1.3"):
         config = compose("config", list(overrides))
     return cast(dict[str, Any], OmegaConf.to_container(config, resolve=False))

@@ -36,7 +36,7 @@ def checked(words: Sequence[str]) -> list[str]:
     for word in words:
         key = word.lstrip("+").partition("=")[0]
         if key == LAUNCHER and given.get(key, word) != word:
-            given = {k: own for k, own in given.items() if k.rpartition(".")[2] in _SHARED}
+            given = {kept: given[kept] for kept in given if kept.rpartition(".")[2] in _SHARED}
         given[key] = f"++{word.lstrip('+')}" if "additional_parameters" in key else word
     name = given.get(LAUNCHER, "").partition("=")[2]
     if name not in _LAUNCHERS:
@@ -82,12 +82,12 @@ def launch(
         except RuntimeError as error:  # submitit's errors, such as a missing Slurm or a lost job
             return [str(error).strip().splitlines()[0]]
         except KeyboardInterrupt:
-            sent = sorted(own.parent.name for own in logs.glob(".submitit/*/*_submission.sh"))
+            sent = sorted(file.parent.name for file in logs.glob(".submitit/*/*_submission.sh"))
             note = f"Slurm goes on with its jobs: let them end, or run scancel {' '.join(sent)}."
-            raise KeyboardInterrupt(*[note] * bool(sent)) from None
+            raise KeyboardInterrupt(note if sent else "") from None
         finally:
             # How submitit talked to the jobs that have ended, and to those that it never sent.
-            ended = [own.parent for own in logs.glob(".submitit/*/*_result.pkl")]
+            ended = [file.parent for file in logs.glob(".submitit/*/*_result.pkl")]
             for place in (logs / ".submitit", *ended):
                 for message in place.glob("*.pkl"):
                     message.unlink()

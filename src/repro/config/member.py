@@ -32,8 +32,8 @@ class Member(Strict):
         if not self.optimizer:
             return None
         family = self.chosen(case)
-        own = Space({name: family.range_for(name, given) for name, given in self.tune.items()})
-        return own or family.default_space()
+        tuned = Space({name: family.range_for(name, given) for name, given in self.tune.items()})
+        return tuned or family.default_space()
 
     def searcher(self) -> Optimizer | None:
         return make_optimizer(self.optimizer, **self.search) if self.optimizer else None
@@ -49,9 +49,7 @@ class Member(Strict):
 
 
 def is_by_case(family: type[Family], name: str, value: Any) -> bool:
-    takes_a_mapping = any(
-        own.name == name and callable(own.default_factory) for own in fields(family)
-    )
+    takes_a_mapping = any(f.name == name and callable(f.default_factory) for f in fields(family))
     return isinstance(value, dict) and not takes_a_mapping
 
 

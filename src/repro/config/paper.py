@@ -6,15 +6,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, PrivateAttr, StringConstraints
 
 from repro.config import groups
-from repro.config.schema import (
-    Analyses,
-    Case,
-    Cosine,
-    Profile,
-    Selection,
-    Source,
-)
-from repro.config.typed import Typed
+from repro.config.schema import Analyses, Case, Cosine, Profile, Selection, Source
+from repro.config.typed import Typed, is_yaml_file
 from repro.config.yaml_file import read_yaml
 from repro.data.dataset import Dataset
 from repro.data.preprocess import Preprocess
@@ -24,16 +17,8 @@ from repro.resources import CONF
 from repro.settings import Count
 from repro.strict import Names, Strict, listed
 
-_SOURCE_KEYS = (
-    "title",
-    "citation",
-    "proposes",
-    "settings",
-    "errata",
-    "items",
-    "claims",
-    "untested",
-)
+_CLAIM_KEYS = ("claims", "untested")
+_SOURCE_KEYS = ("title", "citation", "proposes", "settings", "errata", "items", *_CLAIM_KEYS)
 _ADDED_TO = ("dataset", "preprocess", "metrics")  # a part changes these key by key
 
 
@@ -107,7 +92,7 @@ class Paper(Strict):
         return [load_paper(str(self._path), part) for part in part_names(str(self._path))] or [self]
 
     def claimed_columns(self) -> tuple[str, ...]:
-        """Those by which its claims pick rows."""
+        """The columns by which the paper's claims pick rows."""
         return tuple(
             name
             for claim in self.source.claims
@@ -119,7 +104,7 @@ class Paper(Strict):
 
     def label(self, name: object) -> str | None:
         """The label of the model that a name means, in whatever letter case."""
-        return next((own for own in self.models if own.casefold() == str(name).casefold()), None)
+        return {label.casefold(): label for label in self.models}.get(str(name).casefold())
 
     def dataset_keys(self) -> dict[str, Any]:
         if isinstance(self.dataset, str):
@@ -137,17 +122,16 @@ class Paper(Strict):
 
 
 def _path_of(name: str) -> Path:
-    is_path = Path(name).suffix.lower() in (".yaml", ".yml")
-    return Path(name) if is_path else CONF / "paper" / f"{groups.choice('paper', name)}.yaml"
+    if is_yaml_file(name):
+        return Path(name)
+    return CONF / "paper" / f"{groups.choice('paper', name)}.yaml"
 
 
 def _parts(content: dict[str, Any], path: Path) -> dict[str, dict[str, Any]]:
     parts = content.get("parts") or {}
-    if not isinstance(parts, dict) or not all(
-        isinstance(own or {}, dict) for own in parts.values()
-    ):
+    if not (isinstance(parts, dict) and all(isinstance(p or {}, dict) for p in parts.values())):
         raise InputError(f"In {path.name}: parts gives each name the keys in which it differs.")
-    return {str(name): own or {} for name, own in parts.items()}
+    return {name: keys or {} for name, keys in parts.items()}
 
 
 def part_names(name: str) -> list[str]:
@@ -173,22 +157,20 @@ def _of_a_part(path: Path, part: str | None) -> dict[str, Any]:
     content.pop("parts", None)
     if part is not None and part not in parts:
         raise unknown("part", part, parts)
-    first = next(iter(parts), None)
-    # What the paper says as a whole is judged once, with its first part.
-    if part not in (None, first):
-        content = {key: own for key, own in content.items() if key not in ("claims", "untested")}
-    if "split" in parts.get(str(part or first), {}) and isinstance(content.get("dataset"), dict):
-        # A part that draws its own test rows has no use for those given at the top.
-        kept = (key for key in content["dataset"] if not key.startswith("test_"))
-        if parts[str(part or first)]["split"] != {"kind": "column"}:
-            content["dataset"] = {key: content["dataset"][key] for key in kept}
-    for key, own in parts.get(str(part or first), {}).items():
+    first = next(iter(parts), "")
+    changes = parts.get(part or first, {})
+    if part not in (None, first):  # what the paper says as a whole is judged with its first part
+        content = {key: content[key] for key in content if key not in _CLAIM_KEYS}
+    draws_test_rows = "split" in changes and changes["split"] != {"kind": "column"}
+    if draws_test_rows and isinstance(dataset := content.get("dataset"), dict):
+        content["dataset"] = {key: dataset[key] for key in dataset if not key.startswith("test_")}
+    for key, change in changes.items():
         usual = content.get(key)
-        if key in _ADDED_TO and isinstance(own, dict) and isinstance(usual, dict):
-            own = usual | own
-        elif key in ("claims", "untested", "settings") and isinstance(own, list) and usual:
-            own = [*usual, *own]
-        content[key] = own
+        if key in _ADDED_TO and isinstance(change, dict) and isinstance(usual, dict):
+            change = usual | change
+        elif key in (*_CLAIM_KEYS, "settings") and isinstance(change, list) and usual:
+            change = [*usual, *change]
+        content[key] = change
     return content
 
 
@@ -205,8 +187,8 @@ def load_paper(name: str, part: str | None = None) -> Paper:
     content = _of_a_part(path, part)
     said = {key: content.pop(key) for key in _SOURCE_KEYS if key in content}
     try:
-        for key in content.keys() - Paper.model_fields.keys():
-            raise unknown("key", key, [*Paper.model_fields, *_SOURCE_KEYS, "parts"])
+        if strays := sorted(content.keys() - Paper.model_fields.keys()):
+            raise unknown("key", strays[0], [*Paper.model_fields, *_SOURCE_KEYS, "parts"])
         paper = Paper.parse(content)
         if proposed := paper.label(said.get("proposes")):
             said["proposes"] = proposed

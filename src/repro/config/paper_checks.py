@@ -6,7 +6,7 @@ from typing import Any
 
 from repro.config.paper import Paper
 from repro.config.quantities import OF_A_MODEL, OF_THE_TABLE, Subject, rows_of
-from repro.config.roster import entry
+from repro.config.roster import entry_named
 from repro.data.names import match
 from repro.data.table import Table
 from repro.errors import InputError, unknown
@@ -26,9 +26,9 @@ def check_names(paper: Paper) -> None:
     """Refuse a paper file that names a model, setting or quantity that it does not use."""
     source, selection = paper.source, paper.select
     # A line at the top of the file may be about the models of only some of its parts.
-    members = [entry(name, part) for part in paper.parts() for name in part.models]
+    members = [entry_named(name, part) for part in paper.parts() for name in part.models]
     labels = [member.label for member in members]
-    members += [entry(selection.model, paper)] if selection else []
+    members += [entry_named(selection.model, paper)] if selection else []
     _require("model family", paper.model, (member.family for member in members))
     for family, settings in paper.model.items():
         _require(f"setting of {family}", settings, FAMILIES[family].setting_names())
@@ -44,7 +44,7 @@ def check_names(paper: Paper) -> None:
     if selection and selection.what == "fold" and paper.split.get("kind") != "kfold":
         raise InputError("The paper selects a fold, so its split must be {kind: kfold}.")
     if selection and selection.what != "fold":
-        selector = entry(selection.model, paper)
+        selector = entry_named(selection.model, paper)
         names = FAMILIES[selector.family].setting_names()
         _require(f"setting of {selector.label} to select", [selection.what], names)
 

@@ -31,7 +31,7 @@ class Entry:
         return self.family in _TUNABLE and self.optimizer in (None, "random")
 
 
-def entry(name: object, paper: Paper | None) -> Entry:
+def entry_named(name: object, paper: Paper | None) -> Entry:
     """A label of the paper's, or FAMILY, FAMILY-OPTIMIZER, or either of those @ a label."""
     if paper and (label := paper.label(name)):
         row = paper.models[label]
@@ -39,17 +39,18 @@ def entry(name: object, paper: Paper | None) -> Entry:
         if row.family and (row.family.lower() != family or optimizer not in OPTIMIZERS):
             family, optimizer = row.family.lower(), ""
         return _checked(label, family, str(row.optimizer.get("name", optimizer)).lower())
-    own, _, copied = str(name).partition("@")
-    who = _checked(own.upper(), *_parts(own), paper)
+    pair, _, copied = str(name).partition("@")
+    entry = _checked(pair.upper(), *_parts(pair), paper)
     if not copied:
-        return who
-    label = (paper.label(f"{who.family}-{copied}") or paper.label(copied)) if paper else None
-    if not label or entry(label, paper).family != who.family:
-        raise InputError(f"{name} copies no {who.family.upper()} of the paper's.")
-    return _copying(who, label)
+        return entry
+    label = (paper.label(f"{entry.family}-{copied}") or paper.label(copied)) if paper else None
+    if not label or entry_named(label, paper).family != entry.family:
+        raise InputError(f"{name} copies no {entry.family.upper()} of the paper's.")
+    return _copying(entry, label)
 
 
 def _parts(name: str) -> tuple[str, str]:
+    """The family and the optimizer, which a name may give in either order."""
     first, _, second = name.lower().partition("-")
     return (second, first) if first in OPTIMIZERS and second in FAMILIES else (first, second)
 
@@ -67,30 +68,34 @@ def _checked(label: str, family: str, optimizer: str, paper: Paper | None = None
     return Entry(label, family, optimizer or None)
 
 
-def _copying(who: Entry, label: str) -> Entry:
-    short = label.removeprefix(f"{who.family.upper()}-")
-    return replace(who, label=f"{who.label}@{short}", copies=label)
+def _copying(entry: Entry, label: str) -> Entry:
+    short = label.removeprefix(f"{entry.family.upper()}-")
+    return replace(entry, label=f"{entry.label}@{short}", copies=label)
 
 
 def _plain(family: str, optimizer: str | None) -> Entry:
     return Entry("-".join(filter(None, [family, optimizer])).upper(), family, optimizer)
 
 
-def _tuned_by(who: Entry, optimizer: str, paper: Paper | None) -> Entry:
+def _tuned_by(entry: Entry, optimizer: str, paper: Paper | None) -> Entry:
     """A typed optimizer is that very one, whichever the paper means by the name."""
-    other = _checked(_plain(who.family, optimizer).label, who.family, optimizer)
-    if paper and row_of(who, paper).family:  # its row is all that says what the model is
-        return who if who.optimizer == optimizer else _copying(other, who.copies or who.label)
+    other = _checked(_plain(entry.family, optimizer).label, entry.family, optimizer)
+    if paper and row_of(entry, paper).family:  # its row is all that says what the model is
+        return (
+            entry if entry.optimizer == optimizer else _copying(other, entry.copies or entry.label)
+        )
     return other
 
 
-def _as_control(who: Entry, entries: list[Entry], paper: Paper | None) -> Entry:
+def _as_control(entry: Entry, entries: list[Entry], paper: Paper | None) -> Entry:
     """An untuned or randomly searched model copies its family's first hybrid, if it has no row."""
-    if not paper or not who.is_control or who.copies or who.label in paper.models:
-        return who
-    everyone = [*entries, *(entry(label, paper) for label in paper.models)]
-    hybrids = (e.copies or e.label for e in everyone if e.family == who.family and not e.is_control)
-    return replace(who, copies=next(hybrids, None))
+    if not paper or not entry.is_control or entry.copies or entry.label in paper.models:
+        return entry
+    everyone = [*entries, *(entry_named(label, paper) for label in paper.models)]
+    hybrids = (
+        e.copies or e.label for e in everyone if e.family == entry.family and not e.is_control
+    )
+    return replace(entry, copies=next(hybrids, None))
 
 
 def roster(
@@ -101,62 +106,59 @@ def roster(
     if family := _typed_name(typed, "model", FAMILIES):
         if "models" in typed:
             raise InputError("Give model= or models=, not both.")
-        who = (
-            _tuned_by(_plain(family, None), optimizer, None) if optimizer else entry(family, paper)
-        )
-        return [_as_control(who, [], paper)]
+        if optimizer:
+            return [_as_control(_tuned_by(_plain(family, None), optimizer, None), [], paper)]
+        return [_as_control(entry_named(family, paper), [], paper)]
 
-    names = (
-        listed(typed["models"]) if "models" in typed else list(paper.models if paper else default)
-    )
-    entries = [entry(name, paper) for name in names]
+    names = listed(typed.get("models", list(paper.models if paper else default)))
+    entries = [entry_named(name, paper) for name in names]
     if not entries:
         raise InputError("models=[] names no model.")
     if optimizer:
-        if not any(who.optimizer for who in entries):
+        if not any(entry.optimizer for entry in entries):
             raise InputError(f"optimizer={optimizer} has no hybrid model to tune.")
-        entries = [_tuned_by(who, optimizer, paper) if who.optimizer else who for who in entries]
+        entries = [
+            _tuned_by(entry, optimizer, paper) if entry.optimizer else entry for entry in entries
+        ]
     if controls is not None and "models" not in typed:
-        entries += _controls(entries, paper) + [entry(name, paper) for name in controls]
+        entries += _controls(entries, paper) + [entry_named(name, paper) for name in controls]
     by_label: dict[str, Entry] = {}
-    for who in entries:
-        by_label.setdefault(who.label, _as_control(who, entries, paper))
+    for entry in entries:
+        by_label.setdefault(entry.label, _as_control(entry, entries, paper))
     return list(by_label.values())
 
 
 def _controls(entries: list[Entry], paper: Paper | None) -> list[Entry]:
     """Hybrids of one family may differ in their settings; see `without_repeated_controls`."""
     pairs = [
-        (who, _plain(who.family, optimizer))
+        (entry, _plain(entry.family, optimizer))
         for optimizer in ("random", None)
-        for who in entries
+        for entry in entries
         # An equation's constants have no usual values to stand untuned.
-        if who.optimizer and (optimizer or not FAMILIES[who.family].names_columns)
+        if entry.optimizer and (optimizer or not FAMILIES[entry.family].names_columns)
     ]
-    return [entry(control.label, paper) for _, control in pairs] + [
-        _copying(control, who.copies or who.label)
-        for who, control in pairs
-        if paper and not who.is_control and (who.copies or who.label in paper.models)
+    return [entry_named(control.label, paper) for _, control in pairs] + [
+        _copying(control, entry.copies or entry.label)
+        for entry, control in pairs
+        if paper and not entry.is_control and (entry.copies or entry.label in paper.models)
     ]
 
 
 def without_repeated_controls(entries: list[Entry], settled: dict[str, Member]) -> list[Entry]:
     """A hybrid keeps controls of its own, as ELM-RANDOM@PSO, only if no other has its settings."""
     kept: list[Entry] = []
-    for who in entries:
-        member = settled[who.label]
-        is_extra = (
-            who.is_control and who.copies and who.label != _plain(who.family, who.optimizer).label
-        )
-        if not (
-            is_extra and any(settled[e.label].is_form_of(member, member.optimizer) for e in kept)
-        ):
-            kept.append(who)
+    for entry in entries:
+        member = settled[entry.label]
+        has_plain_label = entry.label == _plain(entry.family, entry.optimizer).label
+        is_extra = entry.is_control and entry.copies and not has_plain_label
+        is_repeated = any(settled[e.label].is_form_of(member, member.optimizer) for e in kept)
+        if not (is_extra and is_repeated):
+            kept.append(entry)
     return kept
 
 
-def row_of(who: Entry, paper: Paper | None) -> Row:
-    return paper.models.get(who.copies or who.label, Row()) if paper else Row()
+def row_of(entry: Entry, paper: Paper | None) -> Row:
+    return paper.models.get(entry.copies or entry.label, Row()) if paper else Row()
 
 
 def ids(labels: Iterable[str], cases: Iterable[str]) -> dict[str, str]:

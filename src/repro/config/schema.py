@@ -97,9 +97,9 @@ def _limits(given: Any) -> Any:
     """A condition, or for each column its two ends or its one value."""
     if not isinstance(given, dict):
         return given
-    if any(isinstance(own, list) and len(own) != 2 for own in given.values()):
+    if any(isinstance(ends, list) and len(ends) != 2 for ends in given.values()):
         raise InputError("give a range as [low, high]. For several values, write a condition.")
-    return {name: [own] * 2 if type(own) in (int, float) else own for name, own in given.items()}
+    return {name: [end, end] if type(end) in (int, float) else end for name, end in given.items()}
 
 
 class Claim(Strict):
@@ -183,7 +183,9 @@ class Source(Strict):
 
     @property
     def numbered(self) -> dict[str, Item]:
-        return {k: Item(of=own) if isinstance(own, str) else own for k, own in self.items.items()}
+        return {
+            k: Item(of=item) if isinstance(item, str) else item for k, item in self.items.items()
+        }
 
     @property
     def files(self) -> set[str]:

@@ -1,17 +1,15 @@
-"""Each member's settings, space and search. Precedence is settled here alone.
-
-Defaults < the paper < its row for this model < protocol < budget < typed keys.
-"""
+"""Each model's settings, search space and search, from the layers that `precedence.py` names."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from repro.config.member import Member, for_case, is_by_case
-from repro.config.paper import Paper, as_ranges
+from repro.config.paper import Paper, Row, as_ranges
+from repro.config.precedence import Layer, overlay
 from repro.config.protocol import Protocol
-from repro.config.roster import Entry, entry, row_of
-from repro.config.typed import Typed
+from repro.config.roster import Entry, entry_named, row_of
+from repro.config.typed import Typed, section
 from repro.errors import InputError, unknown
 from repro.models.family import Family
 from repro.models.registry import FAMILIES
@@ -21,7 +19,6 @@ from repro.optimizers import OPTIMIZERS, Optimizer, make_optimizer
 from repro.settings import checked
 
 BUDGET_KEYS = ("population", "iterations", "evaluations")
-Layer = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -32,47 +29,39 @@ class Layers:
     typed: Typed
     cases: list[str]
 
-    def member(self, who: Entry, file_id: str, others: Iterable[Entry] = ()) -> Member:
-        kind, row = FAMILIES[who.family], row_of(who, self.paper)
-        given = _merged(
-            self.paper.model.get(who.family, {}) if self.paper else {},
+    def member(self, entry: Entry, file_id: str, others: Iterable[Entry] = ()) -> Member:
+        kind, row = FAMILIES[entry.family], row_of(entry, self.paper)
+        given = overlay(
+            self.paper.model.get(entry.family, {}) if self.paper else {},
             row.model,
             kind.fair if self.protocol.fair_settings else {},
             kind.smoke if self.budget["smoke_settings"] else {},
-            _only(self._typed("model"), kind.setting_names()),
+            _only(section(self.typed, "model"), kind.setting_names()),
         )
         defaults = asdict(kind())
         settings = self._checked(kind, {key: defaults[key] for key in kind.setting_names()} | given)
         family = kind.of(for_case(kind, settings, None))
-        if not who.optimizer:
-            if (row.tune or (row.family and row.optimizer)) and not who.copies:
+        identity: Layer = {"id": file_id, "family": entry.family, "inputs": row.inputs}
+        if not entry.optimizer:
+            if (row.tune or (row.family and row.optimizer)) and not entry.copies:
                 raise InputError(
-                    f"{who.label} has a search, but names no optimizer: {{name: gwo}}."
+                    f"{entry.label} has a search, but names no optimizer: {{name: gwo}}."
                 )
             unread = family.idle(None) & {*kind.search_only}
-            return Member(
-                id=file_id,
-                family=who.family,
-                inputs=row.inputs,
-                settings=_without(settings, unread),
-            )
+            return Member(**identity, settings=_without(settings, unread))
 
         # What the protocol imposes is no wish of the user's, and keeps nothing from a search.
         usual = family.default_space(given.keys() - kind.fair.keys())
-        space = self._space(who, family, usual)
-        for name in () if kind.names_columns else space:
-            if name in row.model and name in row.tune:
-                raise InputError(f"{who.label} both sets {name} and searches it.")
-            if name in family.idle(Space({n: own for n, own in space.items() if n != name})):
-                raise InputError(f"With its other settings, {who.label} never reads {name}.")
-        unread = {*space} if space else family.idle(space) & {*kind.search_only}
+        space = self._space(entry, family, usual)
+        if not kind.names_columns:
+            _check_searched(entry, row, family, space)
+            unread = {*space} if space else family.idle(space) & {*kind.search_only}
+            settings = _without(settings, unread)
         return Member(
-            id=file_id,
-            family=who.family,
-            settings=settings if kind.names_columns else _without(settings, unread),
-            inputs=row.inputs,
-            optimizer=who.optimizer,
-            search=self._search(who, family, space, others),
+            **identity,
+            settings=settings,
+            optimizer=entry.optimizer,
+            search=self._search(entry, family, space, others),
             tune={} if space == usual and not kind.ranges else space.to_data(),
         )
 
@@ -91,74 +80,70 @@ class Layers:
                 result[key] = {case: check(key, value[case]) for case in self.cases}
         return result
 
-    def _space(self, who: Entry, family: Family, usual: Space) -> Space:
+    def _space(self, entry: Entry, family: Family, usual: Space) -> Space:
         """A `tune` replaces the usual space, and a typed `tune.NAME` changes one of its ranges."""
-        names, whole = family.searchable(), row_of(who, self.paper).tune
-        for name in (whole or {}).keys() - names:
-            raise unknown(f"setting to tune in {who.label}:", name, names)
-        if own := _only(as_ranges(self.typed.get("tune")), names):
-            whole = own
+        names, listed = family.searchable(), row_of(entry, self.paper).tune
+        if strays := sorted(listed.keys() - names):
+            raise unknown(f"setting to tune in {entry.label}:", strays[0], names)
+        listed = _only(as_ranges(self.typed.get("tune")), names) or listed
         known: Layer = family.choices() | family.ranges | family.default_space()
-        ranges: Layer = (
-            dict(usual) if not whole else {n: _edited(known.get(n), r) for n, r in whole.items()}
+        ranges: Layer = {name: _edited(known.get(name), listed[name]) for name in listed} or dict(
+            usual
         )
-        for key, value in self._typed("tune").items():
+        for key, value in section(self.typed, "tune").items():
             name, _, end = key.partition(".")
             if name in names and value is None:
                 ranges.pop(name, None)
             elif name in names:
-                ranges[name] = _edited(
-                    ranges.get(name, known.get(name)), {end: value} if end else value
-                )
+                change = {end: value} if end else value
+                ranges[name] = _edited(ranges.get(name, known.get(name)), change)
         if not ranges and not family.searches_weights:
-            raise InputError(f"{who.label} has nothing to search. Give it a range with tune.")
-        return Space(
-            {
-                n: usual[n] if own is usual.get(n) else _range(who, family, n, own)
-                for n, own in ranges.items()
-            }
-        )
+            raise InputError(f"{entry.label} has nothing to search. Give it a range with tune.")
+        for name, given in ranges.items():
+            if given is not usual.get(name):
+                ranges[name] = _range(entry, family, name, given)
+        return Space(ranges)
 
-    def _search(self, who: Entry, family: Family, space: Space, others: Iterable[Entry]) -> Layer:
-        name, row = str(who.optimizer), row_of(who, self.paper)
+    def _search(self, entry: Entry, family: Family, space: Space, others: Iterable[Entry]) -> Layer:
+        name, row = str(entry.optimizer), row_of(entry, self.paper).optimizer
         options = [field.name for field in fields(OPTIMIZERS[name])]
-        common = _merged(
-            usual_search(family, space, name),
-            _only(self.paper.optimizer, options) if self.paper else {},
-        )
-        # Of another model's row, only the budget applies to this one.
-        is_own = (
-            bool(row.optimizer) and entry(who.copies or who.label, self.paper).optimizer == name
-        )
-        own = _without(row.optimizer, ["name"]) if is_own else _only(row.optimizer, BUDGET_KEYS)
-        smaller = self.protocol.fair_settings and family.fair_budget
-        imposed = dict(zip(BUDGET_KEYS, smaller or (), strict=False)) | self.budget["optimizer"]
-        asked = _only(self._typed("optimizer"), options)
-        if any(other.optimizer and other.family != who.family for other in others):
-            asked = _never_raised(asked, _merged(common, self.budget["optimizer"]), imposed)
-        search = dict(vars(make_optimizer(name, **_merged(common, own, imposed, asked))))
+        of_paper = _only(self.paper.optimizer, options) if self.paper else {}
+        common = overlay(usual_search(family, space, name), of_paper)
+        # Of a row with another optimizer, only the budget applies.
+        is_same = row and entry_named(entry.copies or entry.label, self.paper).optimizer == name
+        of_row = _without(row, ["name"]) if is_same else _only(row, BUDGET_KEYS)
+        fair_budget = self.protocol.fair_settings and family.fair_budget
+        imposed = dict(zip(BUDGET_KEYS, fair_budget or (), strict=False)) | self.budget["optimizer"]
+        asked = _only(section(self.typed, "optimizer"), options)
+        if any(other.optimizer and other.family != entry.family for other in others):
+            asked = _never_raised(asked, overlay(common, self.budget["optimizer"]), imposed)
+        search = dict(vars(make_optimizer(name, **overlay(common, of_row, imposed, asked))))
         if self.protocol.equal_evaluations:
-            # Without the model's own row, so that a family agrees whoever else is in the roster.
-            search["evaluations"] = _budget(_merged(common, imposed, asked))["evaluations"]
+            # Without the model's row, so that a family agrees whoever else is in the roster.
+            search["evaluations"] = _budget(overlay(common, imposed, asked))["evaluations"]
         return search
 
-    def _typed(self, group: str) -> Layer:
-        prefix = f"{group}."
-        return {k.removeprefix(prefix): v for k, v in self.typed.items() if k.startswith(prefix)}
+
+def _check_searched(entry: Entry, row: Row, family: Family, space: Space) -> None:
+    for name in space:
+        if name in row.model and name in row.tune:
+            raise InputError(f"{entry.label} both sets {name} and searches it.")
+        if name in family.idle(Space(_without(space, [name]))):
+            raise InputError(f"With its other settings, {entry.label} never reads {name}.")
 
 
 def _edited(usual: Any, given: Any) -> Layer:
-    """One end of a range keeps the usual other, and its scale."""
-    own = {} if given is None else written_out(given)
-    is_partial = "choices" not in own and not {"low", "high"} <= own.keys()
-    return written_out(usual) | own if usual is not None and is_partial else own
+    """A range of which only one end is given keeps the usual other end, and its scale."""
+    change = {} if given is None else written_out(given)
+    is_partial = "choices" not in change and not {"low", "high"} <= change.keys()
+    return written_out(usual) | change if usual is not None and is_partial else change
 
 
-def _range(who: Entry, family: Family, name: str, given: Any) -> Any:
+def _range(entry: Entry, family: Family, name: str, given: Any) -> Any:
     try:
         return family.range_for(name, given)
     except InputError as error:
-        raise InputError(f"In the range of {name} for {who.label}: {error}") from None
+        raise InputError(f"In the range of {name} for {entry.label}: {error}") from None
 
 
 def check_keys_are_read(members: Collection[Member], typed: Typed) -> None:
@@ -176,13 +161,13 @@ def check_keys_are_read(members: Collection[Member], typed: Typed) -> None:
                 if is_searched
                 else "Only keys that this run's models read are accepted."
             )
-            raise unknown("key", key, sorted(own for own in read if own.startswith(group)), hint)
+            raise unknown("key", key, sorted(k for k in read if k.startswith(group)), hint)
 
 
-def _never_raised(asked: Layer, usual: Layer, own: Layer) -> Layer:
-    """Cutting the run's `usual` budget must not raise a slow family's `own`, smaller one."""
+def _never_raised(asked: Layer, usual: Layer, smaller: Layer) -> Layer:
+    """Cutting the run's `usual` budget must not raise the `smaller` one of a slow family."""
     sizes = checked(Optimizer, _only(asked, BUDGET_KEYS), "optimizer.")
-    run, family, typed = (_budget(_merged(usual, layer)) for layer in ({}, own, sizes))
+    run, family, typed = (_budget(overlay(usual, layer)) for layer in ({}, smaller, sizes))
     if max(family["evaluations"] + 1, typed["evaluations"]) > run["evaluations"]:
         return asked
     return asked | {key: min(size, family[key]) for key, size in sizes.items() if size}
@@ -203,12 +188,3 @@ def _only(settings: Layer, keys: Collection[str]) -> Layer:
 
 def _without(settings: Layer, keys: Collection[str]) -> Layer:
     return {key: value for key, value in settings.items() if key not in keys}
-
-
-def _merged(*layers: Layer) -> Layer:
-    result: Layer = {}
-    for layer in layers:
-        if "iterations" in layer:
-            result.pop("evaluations", None)  # it would silently overrule the later layer
-        result |= layer
-    return result

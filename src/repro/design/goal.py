@@ -28,18 +28,21 @@ class Goal(Strict):
     same: dict[str, str] = {}  # one run's name for an input, and another's
 
 
-def read_goal(path: Path) -> Goal:
-    content = read_yaml(path)
-    if isinstance(content.get("fix"), dict):  # a category may be called NO or 1.10
-        content["fix"] = read_yaml(path, as_text=True)["fix"]
-    if "minimize" in content and "minimise" not in content:
-        content["minimise"] = content.pop("minimize")
+def read_goal(given: dict[str, Any] | str | Path) -> Goal:
+    place, content = "the goal", given
+    if not isinstance(content, dict):
+        path = Path(content)
+        place, content = path.name, read_yaml(path)
+        if isinstance(content.get("fix"), dict):  # a category may be called 1.10
+            content["fix"] = read_yaml(path, as_text=True)["fix"]
+    if "minimise" not in content:
+        content = {key.replace("minimize", "minimise"): content[key] for key in content}
     try:
         goal = Goal.parse(content)
     except InputError as error:
-        raise InputError(f"In {path.name}: {error}") from None
-    for name, own in goal.require.items():
-        ends = [end for end in (own.at_least, own.at_most) if end is not None]
+        raise InputError(f"In {place}: {error}") from None
+    for name, asked in goal.require.items():
+        ends = [end for end in (asked.at_least, asked.at_most) if end is not None]
         if not ends or ends != sorted(ends):
-            raise InputError(f"In {path.name}: give {name} at_least, at_most, or both in order.")
+            raise InputError(f"In {place}: give {name} at_least, at_most, or both in order.")
     return goal

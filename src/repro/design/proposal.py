@@ -10,42 +10,38 @@ from repro.design.demand import Demand
 from repro.design.search import Search, distinct
 from repro.errors import InputError
 
-_MIXES, _POINTS = 5, 8
+_MIXES, _POINTS = 5, 8  # that are proposed for one objective, and along the trade-off of two
+_SAME_COST = 0.005  # two mixes within this share of each other on both objectives are one
+_SAME_MIX = 1e-9  # a distance between two mixes that is only rounding
 
 
 @dataclass(frozen=True, eq=False)
 class Proposal:
-    mixes: pd.DataFrame  # best first
+    mixes: pd.DataFrame  # best first. The last column has the inputs of the nearest tested mix
     objectives: pd.DataFrame
     tested: pd.DataFrame  # the best tested mix that meets the goal, if there is one
     tested_objectives: pd.DataFrame  # of every tested mix that meets it
-    nearest: list[str]  # the columns of `mixes` that describe the nearest tested mix
 
 
 def propose(brief: Brief, seed: int) -> Proposal:
     mixes, scores = Search(brief, np.random.default_rng(seed)).run()
-    good = np.flatnonzero((scores[:, :2] == 0).all(axis=1))
+    strain, shortfall, costs = scores[:, 0], scores[:, 1], scores[:, 2:]
+    good = np.flatnonzero((strain == 0) & (shortfall == 0))
     if not len(good):
-        raise InputError(_how_near(brief, mixes, scores))
-    costs = scores[good, 2:]
-    order = good[np.lexsort(costs.T[::-1])]
-    chosen = distinct(brief, mixes, order, _MIXES)
-    if costs.shape[1] > 1:
-        chosen = _trade_off(order, scores[order, 2:])
+        nearest = np.lexsort((shortfall, strain))[0]
+        raise InputError(_how_near(brief, mixes.iloc[[nearest]], strain[nearest] > 0))
+    order = good[np.lexsort(costs[good].T[::-1])]
+    is_trade_off = costs.shape[1] > 1
+    chosen = (
+        _trade_off(order, costs[order]) if is_trade_off else distinct(brief, mixes, order, _MIXES)
+    )
     mixes = mixes.iloc[chosen].reset_index(drop=True)
 
     meeting = _meeting(brief)
     meeting_costs = brief.objectives(meeting).set_axis(meeting.index)
     best = meeting.loc[meeting_costs.sort_values(list(meeting_costs), kind="stable").index[:1]]
-    best = best.reset_index(drop=True)
-    nearest = _nearest(brief, mixes)
-    return Proposal(
-        _joined(_described(brief, mixes), nearest),
-        brief.objectives(mixes),
-        _joined(_described(brief, best), _nearest(brief, best)) if len(best) else best,
-        meeting_costs,
-        list(nearest),
-    )
+    best = _described(brief, best.reset_index(drop=True)) if len(best) else best
+    return Proposal(_described(brief, mixes), brief.objectives(mixes), best, meeting_costs)
 
 
 def _joined(*parts: pd.DataFrame) -> pd.DataFrame:
@@ -60,30 +56,26 @@ def _trade_off(order: np.ndarray, costs: np.ndarray) -> list[int]:
     """Mixes that none beats on both objectives, spread along that front."""
     lowest = np.minimum.accumulate(costs[:, 1])
     on_front = np.append(True, lowest[1:] < lowest[:-1])
-    front, points = (
-        order[on_front],
-        costs[on_front] / (np.abs(costs[on_front]).max(axis=0) + 1e-300),
-    )
+    front, sizes = order[on_front], np.abs(costs[on_front]).max(axis=0)
+    points = costs[on_front] / np.where(sizes > 0, sizes, 1)
     along = np.append(0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum())
-    # Two mixes within half a percent on both objectives are one.
-    stops = np.linspace(0, along[-1], int(min(_POINTS, 1 + along[-1] / 0.005)))
+    stops = np.linspace(0, along[-1], int(min(_POINTS, 1 + along[-1] / _SAME_COST)))
     return list(dict.fromkeys(front[np.abs(along - stops[:, None]).argmin(axis=1)].tolist()))
 
 
 def _named(brief: Brief, demand: Demand, word: str) -> str:
-    return word + f" {demand.model.table.target}" * (len(brief.demands) > 1)
+    return f"{word} {demand.model.table.target}" if len(brief.demands) > 1 else word
 
 
 def _described(brief: Brief, mixes: pd.DataFrame) -> pd.DataFrame:
-    judged = {
-        _named(brief, demand, word): values[word]
-        for demand in brief.demands
-        for values in [demand.judged(mixes)]
-        for word in ("predicted", *demand.sides)
-    }
-    shown = dict.fromkeys(name for own in brief.demands for name in own.columns.values())
-    names = [name for name in mixes if name in shown or name in brief.fixed]
-    return _joined(mixes[names], pd.DataFrame(judged), brief.objectives(mixes))
+    """The amounts, then the predictions and bounds, the objectives and the nearest tested mix."""
+    bounds, shown = dict[str, np.ndarray](), set(brief.fixed)
+    for demand in brief.demands:
+        judged = demand.judged(mixes)
+        bounds |= {_named(brief, demand, w): judged[w] for w in ("predicted", *demand.sides)}
+        shown |= {*demand.columns.values()}
+    amounts = mixes[[name for name in mixes if name in shown]]
+    return _joined(amounts, pd.DataFrame(bounds), brief.objectives(mixes), _nearest(brief, mixes))
 
 
 def _measured(demand: Demand) -> pd.Series:
@@ -106,19 +98,20 @@ def _meeting(brief: Brief) -> pd.DataFrame:
         measured = _measured(demand).to_numpy()[nearest]
         judged = demand.judged(tested)
         shortfall += judged["shortfall"] + judged["strain"]
-        shortfall += (distance < 1e-9) * demand.shortfall(measured, measured)  # if this run has it
+        # A run that tested this very mix must have measured enough, too.
+        shortfall += np.where(distance < _SAME_MIX, demand.shortfall(measured, measured), 0)
     return tested[shortfall == 0]
 
 
 def _nearest(brief: Brief, mixes: pd.DataFrame) -> pd.DataFrame:
-    demand = next(own for own in brief.demands if own.model is brief.main)
+    demand = brief.demands[brief.models.index(brief.main)]
     table, rows = brief.main.table, brief.main.domain.nearest(demand.inputs(mixes))[1]
     texts = table.frame[brief.main.inputs].iloc[rows].map(_plain)
     return pd.DataFrame(
         {
             "nearest tested row": np.array(table.sheet_rows)[rows],
             _named(brief, demand, "its measured result"): _measured(demand).to_numpy()[rows],
-            "its inputs": [", ".join(texts.columns + " " + own) for own in texts.to_numpy()],
+            "its inputs": [", ".join(texts.columns + " " + mix) for mix in texts.to_numpy()],
         }
     )
 
@@ -127,13 +120,11 @@ def _plain(value: object) -> str:
     return f"{value:.5g}" if isinstance(value, float) else str(value)
 
 
-def _how_near(brief: Brief, mixes: pd.DataFrame, scores: np.ndarray) -> str:
-    best = np.lexsort((scores[:, 1], scores[:, 0]))[:1]
-    mix = mixes.iloc[best]
+def _how_near(brief: Brief, mix: pd.DataFrame, is_impossible: bool) -> str:
     amounts = ", ".join(f"{name} {_plain(mix[name].iloc[0])}" for name in brief.main.inputs)
-    if scores[best, 0]:
+    if is_impossible:
         broken = zip(brief.goal.limits, brief.broken_limits(mix)[:, 0], strict=True)
-        names = [text for text, by in broken if by]
+        names = [text for text, shortfall in broken if shortfall]
         fault = f"breaks {' and '.join(names)}" if names else "is unlike every tested mix"
         return (
             "The goal cannot be met: no mix like the tested ones keeps its fix and limits. "

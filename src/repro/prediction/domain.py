@@ -11,11 +11,14 @@ from repro.data.preprocess import Preprocess, Preprocessor
 from repro.prediction.balance import Balance, Total
 from repro.prediction.ties import Tie, ties
 
-_USUAL_SHARE = 0.99
-_MOST_PROBES = 2000
+_USUAL_SHARE = 0.99  # of unseen mixes, which the limits on distance and balance let through
+_NEAR_SHARE = 0.9  # of tested mixes, which have another within the distance that counts as 1
+_MOST_PROBES = 2000  # rows on which those limits are measured
 _ROUNDING = 1e-9
 _FOLDS = 10
-_FEWEST_SDS = 3
+_FEWEST_SDS = 3  # no limit on the balance is tighter
+_ROOM_AROUND_TESTS = 1.05  # a tested mix is in the domain, however odd, and so are its likes
+_BLAMED_SHARE = 1 / 3  # of the largest part in a broken balance, from which an input is named
 _TIE_SLACK = 0.15  # of an amount's whole range, for unseen mixes
 
 
@@ -46,7 +49,7 @@ class Domain:
         for k in np.flatnonzero(self._imbalance(numbers, nearest) > 0):
             assert self._balance is not None
             shares = self._balance[0].shares(numbers[k])
-            names = ", ".join(self._spread.index[shares >= shares.max() / 3])
+            names = ", ".join(self._spread.index[shares >= _BLAMED_SHARE * shares.max()])
             found[k] = found[k] or [f"breaks the balance that the training rows keep among {names}"]
         return ["; ".join(reasons) for reasons in found]
 
@@ -64,7 +67,7 @@ class Domain:
         strain += sum(tie.excess(rows) for tie in self.ties)
         if total := self.total:
             strain += np.maximum(total.excess(total.of(rows)) - _ROUNDING, 0) / total.slack
-        return strain, distance / (np.quantile(self._gaps, 0.9) or self._usual_gap)
+        return strain, distance / (np.quantile(self._gaps, _NEAR_SHARE) or self._usual_gap)
 
     def nearest(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         return self._tree.query(self.scaler.transform(rows))
@@ -87,7 +90,7 @@ class Domain:
 
     @cached_property
     def _gaps(self) -> np.ndarray:
-        """From training rows to the nearest row of another mix."""
+        """The distances from training rows to the nearest row of another mix."""
         tree, groups = self._tree, self.groups
         probes = np.arange(0, tree.n, tree.n // _MOST_PROBES + 1)
         enough = min(np.bincount(groups).max() + 1, tree.n)
@@ -108,7 +111,7 @@ class Domain:
 
     @cached_property
     def _balance(self) -> "tuple[Balance, np.ndarray] | None":
-        """With a limit beside each training row: that which 99% of unseen mixes keep."""
+        """The balance, and how far off it a row may be that is nearest to each training row."""
         known = self._numbers(self.training)
         whole = np.flatnonzero(~np.isnan(known).any(axis=1))
         probes = whole[:: len(whole) // _MOST_PROBES + 1]
@@ -119,8 +122,7 @@ class Domain:
         unseen = [Balance.of(sample[folds != k]).distance(sample[folds == k]) for k in set(folds)]
         balance = Balance.of(sample)
         usual = max(np.quantile(np.concatenate(unseen), _USUAL_SHARE), _FEWEST_SDS)
-        # A mix that was tested is in the domain, however odd it is.
-        return balance, np.fmax(usual, 1.05 * balance.distance(known))
+        return balance, np.fmax(usual, _ROOM_AROUND_TESTS * balance.distance(known))
 
     def _imbalance(self, numbers: np.ndarray, nearest: np.ndarray) -> np.ndarray:
         if self._balance is None:

@@ -11,7 +11,8 @@ from repro.errors import InputError
 _ROWS_A_BAND, _FEWEST_BANDS, _MOST_BANDS = 30, 3, 6
 _LARGE = 0.9  # the quantile that gives a band's size; its mean would follow the shape of the tail
 _FOLDS = 10
-_SHARES = np.linspace(0, 0.95, 20)
+_MIXES_A_BAND = 3
+_SHARES = np.linspace(0, 0.95, 20)  # that are tried for the growing part of an error
 _LEAST_SIZE = 0.02  # of the mean error, so that a band that happened to be exact has a width
 TINY = 1e-100  # stands for 0 in a logarithm
 
@@ -38,7 +39,7 @@ class ErrorSize:
 
     @classmethod
     def _rising(cls, predicted: np.ndarray, errors: np.ndarray) -> "ErrorSize":
-        """Few rows can place only one number: how much of an error is a share of the prediction."""
+        """Few rows can settle only one number: the share of an error that grows with the value."""
         ends = np.unique([predicted.min(), predicted.max()])
         origin = min(ends[0], 0)
         if len(ends) == 1 or not errors.any():
@@ -48,8 +49,8 @@ class ErrorSize:
             return 1 - share + share * (at - origin) / (predicted.mean() - origin)
 
         def misfit(share: float) -> float:  # Laplace's negative log likelihood
-            own = sizes(share, predicted)
-            return np.log(np.mean(errors / own)) + np.log(own).mean()
+            expected = sizes(share, predicted)
+            return np.log(np.mean(errors / expected)) + np.log(expected).mean()
 
         return cls(ends.tolist(), sizes(min(_SHARES, key=misfit), ends).tolist())
 
@@ -89,7 +90,7 @@ class Intervals:
     ) -> "Intervals":
         """From absolute errors of fits that repeated the whole search without those rows."""
         names, group = np.unique(groups, return_inverse=True)
-        bands = int(np.clip(min(rows // _ROWS_A_BAND, len(names) // 3), 1, _MOST_BANDS))
+        bands = int(np.clip(min(rows // _ROWS_A_BAND, len(names) // _MIXES_A_BAND), 1, _MOST_BANDS))
         if len(names) < _FOLDS:
             return cls.of_one_width(errors, rows)
         # A score is like a new row's only if its own mix had no say in the size.

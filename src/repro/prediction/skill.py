@@ -5,12 +5,11 @@ import pandas as pd
 import scipy
 
 from repro.prediction.saved_model import SavedModel
-from repro.study.folder import RunFolder
 
 _LEVEL = 0.05  # one-sided
 
 
-def beats_a_constant(folder: RunFolder, model: SavedModel) -> bool:
+def beats_a_constant(model: SavedModel) -> bool:
     """By more than chance allows. Each mix counts once, however many seeds tested it.
 
     Absolute errors are compared, which a few very large results cannot swamp. For those the best
@@ -18,7 +17,7 @@ def beats_a_constant(folder: RunFolder, model: SavedModel) -> bool:
     """
     on_scale, groups = model.intervals.on_its_scale, np.array(model.table.groups)
     observed, gains = on_scale(model.table.observed), []
-    for fit in folder.main_fits():
+    for fit in model.folder.main_fits():
         if (fit.trial.model, fit.trial.case) == (model.name, model.case):
             constant_errors = np.abs(observed - np.median(observed[fit.rows("train")]))
             errors = np.abs(observed - on_scale(model.floored(fit.predicted)))

@@ -54,16 +54,24 @@ def _probed(
     training: pd.DataFrame, name: str, below: float, above: float, predict: Predict
 ) -> Untested | None:
     """The part of one gap in which a likely curve lies too far from the model's own."""
+    ends = training[name].agg(["min", "max"]).to_numpy()
     values = (np.geomspace if below > 0 else np.linspace)(below, above, _POINTS + 1)
     rows = training.loc[(training[name] - (below + above) / 2).abs().nsmallest(_MOST_ROWS).index]
-    probes = rows.iloc[np.tile(np.arange(len(rows)), len(values))].copy()
-    probes[name] = np.repeat(values, len(rows))
-    predicted, margins = (each.reshape(len(values), len(rows)) for each in predict(probes))
 
+    def at(points: np.ndarray) -> list[np.ndarray]:
+        """Predictions and margins, with a row for each point and a column for each of `rows`."""
+        probes = rows.iloc[np.tile(np.arange(len(rows)), len(points))]
+        found = predict(probes.assign(**{name: np.repeat(points, len(rows))}))
+        return [part.reshape(len(points), len(rows)) for part in found]
+
+    (predicted, margins), (at_ends, margins_at_ends) = at(values), at(ends)
     start, change = predicted[0], predicted[-1] - predicted[0]
-    share_of_range = (above - below) / (training[name].max() - training[name].min())
-    curves = [start + np.outer(done, change) for done in _likely_curves(values, share_of_range)]
-    misses = np.abs(np.array(curves) - predicted).max(axis=0) / margins
+    share_of_range = (above - below) / np.ptp(ends)
+    line = start + np.outer((ends - below) / (above - below), change)
+    is_straight = np.median(np.abs(line - at_ends) / margins_at_ends, axis=1).max() <= 1
+    curves = _likely_curves(values, share_of_range, is_straight)
+    likely = np.array([start + np.outer(done, change) for done in curves])
+    misses = np.abs(likely - predicted).max(axis=0) / margins
     too_far = np.flatnonzero(np.median(np.nan_to_num(misses), axis=1) > _TOLERATED)
     if not len(too_far):
         return None
@@ -72,12 +80,17 @@ def _probed(
     return Untested(name, below, above, middles[too_far[0] - 1], middles[too_far[-1]])
 
 
-def _likely_curves(values: np.ndarray, share_of_range: float) -> list[np.ndarray]:
-    """The share of the gap's change that may have come at each value."""
+def _likely_curves(
+    values: np.ndarray, share_of_range: float, is_straight: bool
+) -> list[np.ndarray]:
+    """The share of the gap's change that may have come at each value.
+
+    `is_straight` says that one line runs through the gap's ends and the ends of the whole range.
+    """
     straight = (values - values[0]) / (values[-1] - values[0])
-    # The more of the range one gap takes, the less the other tests show of the curve's bend.
+    # Once a gap takes over half of the range, the other tests show little of the curve's bend.
     bend = max(2 * share_of_range - 1, 0) * straight * (1 - straight)
     curves = [straight + bend, straight - bend]
-    if values[0] > 0:  # one that levels off, as strength does with age
+    if values[0] > 0 and (bend.any() or not is_straight):  # it may level off, as strength with age
         curves.append((1 / values[0] - 1 / values) / (1 / values[0] - 1 / values[-1]))
     return curves

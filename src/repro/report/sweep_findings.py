@@ -1,89 +1,75 @@
 """Whether the points of a sweep differ by more than their seeds do."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from repro.analysis.results import Results, of_entry
+from repro.analysis.results import Entry
 from repro.analysis.significance import FEWEST_SEEDS, LEVEL, corrected_t_test, holm, paired
 from repro.data.names import label as with_unit
-from repro.report.conclusion import conclusion
+from repro.report.batch_tables import Point
 from repro.report.exhibits import Chart, Panel
 from repro.report.figures import marks
 from repro.report.numbers import number, plus_minus
-from repro.report.text import target_unit
 from repro.wording import counted, listing
 
 _MOST_DRAWN, _MOST_NAMED = 40, 5
 
 
-@dataclass(frozen=True)
-class Point:
-    """All that is kept of a point, so that a long sweep's trials need not fit in memory."""
-
-    errors: dict[str, pd.Series]  # each model's test RMSE by seed, best first
-    conclusion: str
-    unit: str
-    test_over_train: float
-    same_rows: bool
-    is_synthetic: bool
-
-    @classmethod
-    def of(cls, run: Results) -> "Point":
-        errors = {run.label(entry): of_entry(run.test_rmse, entry) for entry in run.leaders}
-        of_the_split = (run.test_over_train, run.same_rows, run.study.provenance == "synthetic")
-        return cls(errors, " ".join(conclusion(run)), target_unit(run), *of_the_split)
-
-
-def _leading_errors(runs: dict[str, Point]) -> dict[str, pd.Series]:
+def _leading_errors(points: list[Point]) -> dict[str, pd.Series]:
     """Each point's test RMSE by seed, of the best model that the sweep changes at all."""
-    errors = {name: run.errors for name, run in runs.items()}
-    first = next(iter(errors.values()))
-    same = [
-        e for e in first if all(e in own and own[e].equals(first[e]) for own in errors.values())
-    ]
-    leaders = {name: [*(e for e in own if e not in same), *own][0] for name, own in errors.items()}
-    return {f"{entry} at {name}": errors[name][entry] for name, entry in leaders.items()}
+
+    def is_changed(entry: Entry) -> bool:
+        errors = [point.errors.get(entry) for point in points]
+        return any(other is None or not other.equals(errors[0]) for other in errors)
+
+    found = {}
+    for point in points:
+        case, model = next(filter(is_changed, point.errors), next(iter(point.errors)))
+        name = f"{model}, {case}" if len(point.study.cases) > 1 else model
+        found[f"{name} at {point.label}"] = point.errors[case, model]
+    return found
 
 
-def spread(runs: dict[str, Point]) -> Chart:
-    errors = _leading_errors(runs)
+def spread(points: list[Point]) -> Chart:
+    errors = _leading_errors(points)
     best = sorted(errors, key=lambda name: errors[name].mean())[:_MOST_DRAWN]
-    samples = {name: own.to_numpy() for name, own in errors.items() if name in best}
-    label = with_unit("Test RMSE", next(iter(runs.values())).unit)
+    samples = {name: errors[name].to_numpy() for name in errors if name in best}
     caption = "Test RMSE over the seeds, of the best model that the swept keys change."
-    caption += f" The best {_MOST_DRAWN} points are shown." * (len(errors) > _MOST_DRAWN)
-    panel = Panel(partial(marks.boxes, samples=samples), label)
+    if len(errors) > _MOST_DRAWN:
+        caption += f" The best {_MOST_DRAWN} points are shown."
+    panel = Panel(partial(marks.boxes, samples=samples), with_unit("Test RMSE", points[0].unit))
     return Chart("sweep_spread", caption, [panel], height=marks.rows_height(len(samples)) + 0.3)
 
 
-def findings(runs: dict[str, Point]) -> list[str]:
-    errors, first = _leading_errors(runs), next(iter(runs.values()))
+def findings(points: list[Point]) -> list[str]:
+    errors = _leading_errors(points)
     best, *others = sorted(errors, key=lambda name: errors[name].mean())
-    amount = f"{plus_minus(errors[best].mean(), errors[best].std(), 3)} {first.unit}".strip()
+    amount = f"{plus_minus(errors[best].mean(), errors[best].std(), 3)} {points[0].unit}".strip()
     said = [
         f"Of the models that the sweep changes, {best} has the lowest mean test RMSE: {amount} "
         f"over {counted(len(errors[best]), 'seed')}."
     ]
-    if not others:
-        return said
-    said.append(f"The highest is {number(errors[others[-1]].mean(), 3)}, of {others[-1]}.")
-    if first.is_synthetic:
-        return [*said, "On a stand-in, no difference is tested."]
-    ratio = max(run.test_over_train for run in runs.values())
-    p = np.array([corrected_t_test(paired(errors[o], errors[best]), ratio).p for o in others])
-    if np.isnan(p).any():
-        return [*said, f"With fewer than {FEWEST_SEEDS} shared seeds, no difference can be tested."]
-    if any(run.same_rows for run in runs.values()):
-        return [
-            *said,
-            "Every seed tests the same rows, so their spread leaves out those rows' luck.",
-        ]
-    level = [name for name, own in zip(others, holm(p), strict=True) if not own < LEVEL]
-    if len(level) == len(others):
-        return [*said, "No point is worse than the best by more than chance allows."]
+    if others:
+        said.append(f"The highest is {number(errors[others[-1]].mean(), 3)}, of {others[-1]}.")
+        said.append(_tested(points, {name: paired(errors[name], errors[best]) for name in others}))
+    return said
+
+
+def _tested(points: list[Point], behind: dict[str, pd.Series]) -> str:
+    """`behind` says, seed by seed, how much worse than the best each other point is."""
+    if points[0].study.provenance == "synthetic":
+        return "On a stand-in, no difference is tested."
+    test_over_train = max(point.test_over_train for point in points)
+    p_values = np.array([corrected_t_test(gaps, test_over_train).p for gaps in behind.values()])
+    if np.isnan(p_values).any():
+        return f"With fewer than {FEWEST_SEEDS} shared seeds, no difference can be tested."
+    if any(point.same_rows for point in points):
+        return "Every seed tests the same rows, so their spread leaves out those rows' luck."
+    level = [name for name, p in zip(behind, holm(p_values), strict=True) if p >= LEVEL]
+    if len(level) == len(behind):
+        return "No point is worse than the best by more than chance allows."
     named = listing(level) if len(level) <= _MOST_NAMED else counted(len(level), "point")
     rest = f"{named} cannot be told from the best, and the rest are" if level else "All others are"
-    return [*said, f"{rest} worse by more than chance allows."]
+    return f"{rest} worse by more than chance allows."

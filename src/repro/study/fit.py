@@ -37,7 +37,7 @@ class Trial:
 
     @property
     def entry(self) -> str:
-        """Its case and model, as a file names them."""
+        """The case and the model, as a file names them."""
         return f"{slug(self.case)}_{self.id or slug(self.model)}"
 
     def to_data(self) -> dict[str, Any]:
@@ -99,8 +99,8 @@ class Fit:
     def sample(self, observed: np.ndarray, subset: str, metrics: Metrics, scale: str) -> Sample:
         low, high = self.target_range if scale == "normalised" else (0.0, 1.0)
         rows = self.rows(subset)
-        pair = ((values[rows] - low) / (high - low) for values in (observed, self.predicted))
-        return Sample(next(pair), next(pair), len(self.inputs), metrics.skip_zeros, metrics.r2)
+        observed, predicted = ((v[rows] - low) / (high - low) for v in (observed, self.predicted))
+        return Sample(observed, predicted, len(self.inputs), metrics.skip_zeros, metrics.r2)
 
     def to_data(self) -> dict[str, Any]:
         arrays = {name: getattr(self, name).tolist() for name in _ARRAYS}

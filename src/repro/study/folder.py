@@ -21,7 +21,7 @@ from repro.study.fit import Fit, Trial
 from repro.study.ledger import Ledger
 from repro.study.migrations import FORMAT_VERSION, migrated
 from repro.study.presentation import Presentation
-from repro.study.storage import has_checksum, read_json, write_atomically, write_json
+from repro.study.storage import read_json, write_atomically, write_json
 
 MANIFEST, CONFIG, DATA = "manifest.json", "config.yaml", "data.json"
 STAND_IN_NOTICE = (
@@ -41,11 +41,13 @@ def versions() -> dict[str, str]:
         "python": platform.python_version(),
         "system": f"{platform.system()} {platform.machine()}",
     }
-    return machine | {name: own.version for name in _LIBRARIES for own in distributions(name=name)}
+    return machine | {
+        name: found.version for name in _LIBRARIES for found in distributions(name=name)
+    }
 
 
 class RunFolder:
-    """It names no file outside itself, so it can be moved, and outlives the user's spreadsheet."""
+    """A folder names no file outside itself, so it can be moved, and outlives the spreadsheet."""
 
     def __init__(self, path: Path) -> None:
         if not (path / MANIFEST).is_file():
@@ -53,7 +55,8 @@ class RunFolder:
         self.path = path
         self.manifest = read_json(path / MANIFEST, "manifest")
         needed = {"finished", "started", "versions", "data", "checksums"}
-        needed |= {"trials", "failures", "models"} if self.manifest.get("finished") else set()
+        if self.manifest.get("finished"):
+            needed |= {"trials", "failures", "models"}
         if lacking := needed - self.manifest.keys():
             raise InputError(f"{path / MANIFEST} is damaged: it has no '{min(lacking)}'.")
         self.ledger = Ledger(path, self.manifest["checksums"])
@@ -96,7 +99,7 @@ class RunFolder:
 
     @cached_property
     def study(self) -> Study:
-        settings = read_yaml(self.intact(CONFIG))
+        settings = read_yaml(self.ledger.intact(CONFIG))
         return Study.parse(migrated("study", settings, self.fit_format))
 
     @property
@@ -105,13 +108,13 @@ class RunFolder:
 
     @cached_property
     def table(self) -> Table:
-        return Table.from_data(read_json(self.intact(DATA), "table"))
+        return Table.from_data(read_json(self.ledger.intact(DATA), "table"))
 
     @cached_property
     def fits(self) -> dict[Trial, Fit]:
         """The planned trials that have a whole, unchanged file."""
         found: dict[Trial, Fit] = {}
-        for _stage in ("selection", "the rest"):
+        for _round in range(2):  # the selection's trials, once read, name the rest
             for trial in plan.trials_so_far(self.study, self.table, found):
                 if trial not in found and (fit := self._read(trial)):
                     found[trial] = fit
@@ -133,12 +136,6 @@ class RunFolder:
     def store(self, fit: Fit) -> None:
         write_json(self.path / _file_of(fit.trial), fit.to_data())
         self.fits[fit.trial] = fit
-
-    def intact(self, name: str) -> Path:
-        recorded = self.manifest["checksums"].get(name)
-        if recorded and not has_checksum(self.path / name, recorded):
-            raise InputError(f"{self.path / name} is missing, or was changed after it was written.")
-        return self.path / name
 
     def damaged(self, trial: Trial) -> InputError:
         return InputError(
@@ -186,7 +183,7 @@ class RunFolder:
 
     def _read(self, trial: Trial) -> Fit | None:
         try:
-            return Fit.from_data(read_json(self.intact(_file_of(trial)), "trial"))
+            return Fit.from_data(read_json(self.ledger.intact(_file_of(trial)), "trial"))
         except (InputError, KeyError, TypeError):
             return None
 

@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from repro.data.sources import sha256
+from repro.errors import InputError
 from repro.study.storage import has_checksum, write_atomically
 
 
@@ -16,6 +17,12 @@ class Ledger:
     path: Path
     checksums: dict[str, str]  # by the file's name within `path`
     set_aside: dict[str, str] = field(default_factory=dict)  # the user's files, and their new names
+
+    def intact(self, name: str) -> Path:
+        """The file's path, unless it has been changed since it was recorded."""
+        if name in self.checksums and not has_checksum(self.path / name, self.checksums[name]):
+            raise InputError(f"{self.path / name} is missing, or was changed after it was written.")
+        return self.path / name
 
     def write(self, name: str, content: bytes | Iterable[str]) -> None:
         self._spare_if_edited(name)

@@ -4,56 +4,50 @@ from dataclasses import replace
 from typing import Any
 
 from repro.config.feasible import require
-from repro.config.schema import Metrics, Study
-from repro.config.typed import Typed
+from repro.config.precedence import overlay, typed_layer
+from repro.config.schema import Analyses, Metrics, Study
+from repro.config.typed import Typed, section
 from repro.data.names import match
 from repro.data.table import Table
 from repro.errors import InputError, unknown
-from repro.strict import Strict, listed
+from repro.strict import Strict
 from repro.study.fit import Fit
 from repro.study.probes import PROBES
 
-KEYS = ("metrics", "metrics.names", "metrics.scale", "analyses", "+analyses", "model")
-KEYS_BY_COLUMN = ("names.COLUMN", "units.COLUMN")
+KEYS = ["metrics", "metrics.names", "metrics.scale", "analyses", "+analyses", "model"]
+KEYS += ["names.COLUMN", "units.COLUMN"]
 
 
 class Presentation(Strict):
     metrics: dict[str, Any] = {}
-    analyses: list[str] | None = None
+    analyses: Analyses | None = None
     names: dict[str, str] = {}  # by a column's own name
     units: dict[str, str] = {}
     model: str | None = None  # the one that is explained
 
     def changed(self, typed: Typed, study: Study, table: Table) -> "Presentation":
-        own, usual = self.model_dump(), self.applied(study)
+        layer = typed_layer(typed, ("metrics", "analyses"))
         if "metrics" in typed:
-            own["metrics"] = {"names": Metrics.of_group(typed["metrics"], study.metrics.r2).names}
-        for key, value in typed.items():
-            section, _, name = key.partition(".")
-            if section == "metrics" and name:
-                own["metrics"][name] = value
-            elif section in ("names", "units"):
+            layer["metrics"] = {"names": Metrics.of_group(typed["metrics"], study.metrics.r2).names}
+        for kind in ("names", "units"):
+            for name, text in section(typed, kind).items():
                 if (column := match(name, table.frame)) is None:
-                    raise unknown(f"column in {section}:", name, table.frame)
-                own[section][column] = value
-        if typed.keys() & {"analyses", "+analyses"}:
-            asked = [
-                *listed(typed.get("analyses", usual.analyses)),
-                *listed(typed.get("+analyses", [])),
-            ]
-            own["analyses"] = Study.parse(dict(study) | {"analyses": asked}).analyses
+                    raise unknown(f"column in {kind}:", name, table.frame)
+                layer[f"{kind}.{column}"] = text
         if "model" in typed:
             labels = {label.casefold(): label for label in study.models}
-            if (model := labels.get(str(typed["model"]).casefold())) is None:
+            if str(typed["model"]).casefold() not in labels:
                 raise unknown("model", typed["model"], study.models)
-            own["model"] = model
-        return Presentation.parse(own)._checked(study, table)
+            layer["model"] = labels[str(typed["model"]).casefold()]
+        usual = {"analyses": self.applied(study).analyses} if "+analyses" in typed else {}
+        return Presentation.parse(overlay(self.model_dump(), usual, layer))._checked(study, table)
 
     def _checked(self, study: Study, table: Table) -> "Presentation":
         added = set(self.applied(study).analyses) - set(study.analyses)
         if "shap" in added:
             require("shap", "shap", "The shap analysis")
-        for name in added & PROBES.keys() - {"shap"}:
+        if unprobed := sorted(added & PROBES.keys() - {"shap"}):
+            name = unprobed[0]
             raise InputError(f"{name} needs every seed's model. Run again with +analyses=[{name}].")
         shown = [self.names.get(name, name) for name in table.frame]
         if len(set(shown)) < len(shown):
@@ -91,8 +85,8 @@ class Presentation(Strict):
             return {self.name(name): value for name, value in values.items()}
 
         probes = {
-            name: own | {"values": keyed(own["values"])} if name == "shap" else keyed(own)
-            for name, own in fit.probes.items()
+            name: probe | {"values": keyed(probe["values"])} if name == "shap" else keyed(probe)
+            for name, probe in fit.probes.items()
         }
         return replace(fit, inputs=[*map(self.name, fit.inputs)], probes=probes)
 

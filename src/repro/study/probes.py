@@ -30,26 +30,27 @@ def _some(mask: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def _varied(
-    predictor: Predictor, rows: pd.DataFrame, values: dict[str, np.ndarray]
+    predictor: Predictor, rows: pd.DataFrame, trials: dict[str, np.ndarray]
 ) -> dict[str, np.ndarray]:
-    """By input: predictions for copies of `rows`, in each of which a row of its `values` stands.
+    """Predictions for `rows` with one input replaced, for each input in `trials`.
 
-    Only that input's columns are prepared again, so the work grows with the inputs' number alone.
+    `trials[name][k]` holds that input's values for the k-th copy of the rows. Only its columns are
+    prepared again, so the work grows with the number of inputs, and not with its square.
     """
     steps, found = predictor.preprocessor, {}
-    copies = rows.iloc[np.tile(np.arange(len(rows)), max(map(len, values.values()), default=0))]
-    is_apart = not (steps.derived or steps.projection)
-    X = steps.transform(copies) if is_apart and values else np.empty(0)
-    for name, own in values.items():
-        if is_apart:
-            places, changed = steps.transform_one(name, own.ravel())
-            part, before = X[: own.size], X[: own.size, places]
+    copies = rows.iloc[np.tile(np.arange(len(rows)), max(map(len, trials.values()), default=0))]
+    inputs_stay_apart = not (steps.derived or steps.projection)
+    X = steps.transform(copies) if inputs_stay_apart and trials else np.empty(0)
+    for name, values in trials.items():
+        if inputs_stay_apart:
+            places, changed = steps.transform_one(name, values.ravel())
+            part, before = X[: values.size], X[: values.size, places]
             part[:, places] = changed
-            found[name] = predictor.from_prepared(part).reshape(own.shape)
+            found[name] = predictor.from_prepared(part).reshape(values.shape)
             part[:, places] = before
         else:
-            changed = copies[: own.size].assign(**{name: own.ravel()})
-            found[name] = predictor.predict(changed).reshape(own.shape)
+            changed = copies[: values.size].assign(**{name: values.ravel()})
+            found[name] = predictor.predict(changed).reshape(values.shape)
     return found
 
 
@@ -76,13 +77,12 @@ def monotonicity(
 def partial_dependence(
     predictor: Predictor, rows: pd.DataFrame, observed: np.ndarray, test: np.ndarray, rng: Any
 ) -> dict[str, Any]:
+    """The mean prediction as one input is swept. A wide table has only its strongest swept."""
     background = rows.iloc[_some(~test, _DEPENDENCE_ROWS, rng)]
     if rows.shape[1] > MOST_SWEPT:
         usual = predictor.predict(background)
-        others = {name: np.roll(own.to_numpy(), 1)[None] for name, own in background.items()}
-        moves = {
-            name: rmse(y - usual) for name, y in _varied(predictor, background, others).items()
-        }
+        swapped = {name: np.roll(background[name].to_numpy(), 1)[None] for name in background}
+        moves = {n: rmse(y - usual) for n, y in _varied(predictor, background, swapped).items()}
         rows = rows[sorted(moves, key=lambda name: -moves[name])[:MOST_SWEPT]]
     curves = _curves(predictor, rows, background)
     return {
@@ -98,9 +98,8 @@ def importance(
     rows, observed = rows.iloc[chosen], observed[chosen]
     usual = rmse(predictor.predict(rows) - observed)
     shuffled = {
-        name: np.array([rng.permutation(values) for _ in range(SHUFFLES)])
+        name: np.array([rng.permutation(column.to_numpy()) for _ in range(SHUFFLES)])
         for name, column in rows.items()
-        for values in [column.to_numpy()]
     }
     return {
         name: float(np.mean([*map(rmse, y - observed)]) - usual)

@@ -42,7 +42,7 @@ def run_missing(
     # A second round runs the trials that wait for a selection.
     while trials := [trial for trial in missing_trials(folder) if trial not in tried]:
         folder.reopen(trials)
-        calls, searches = {}, dict[str, Callable[..., Any]]()
+        calls, searches = {}, dict[str, Callable[..., Any]]()  # by trial, and by model
         for trial in trials:
             task = Task.of(folder.study, trial)
             if fit := _donated(task, folder, donors):
@@ -58,7 +58,7 @@ def run_missing(
             except WorkerDied:
                 searches.clear()
                 # The death may be chance. Alone, a trial shows whether it is the cause.
-                for suspect in [trial for trial in waiting if trial not in tried][:1]:
+                if suspect := next((trial for trial in waiting if trial not in tried), None):
                     try:
                         workers.each([calls[suspect]], store, folder.table)
                     except WorkerDied:

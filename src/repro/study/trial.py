@@ -74,9 +74,8 @@ def run_trial(task: Task, table: Table) -> Fit:
     try:
         with _alone(task) as complaints:
             fit = _run(task, table)
-        return replace(
-            fit, cut_off=any(own.category.__name__ == "ConvergenceWarning" for own in complaints)
-        )
+        kinds = {complaint.category.__name__ for complaint in complaints}
+        return replace(fit, cut_off="ConvergenceWarning" in kinds)
     except Exception as error:
         return Fit(task.trial, error=textwrap.shorten(f"{type(error).__name__}: {error}", 300))
 
@@ -92,7 +91,7 @@ def foresee(task: Task, table: Table) -> tuple[str, float]:
 
 @contextmanager
 def _alone(task: Task) -> Iterator[list[warnings.WarningMessage]]:
-    """On one thread: workers already fill the cores, and sums then add up in one order."""
+    """Work on one thread: workers already fill the cores, and sums then add up in one order."""
     with (
         _thread_pools(task.model.kind.library).limit(limits=1),
         warnings.catch_warnings(record=True, action="default") as complaints,
@@ -166,12 +165,16 @@ def _run(task: Task, table: Table) -> Fit:
 
 
 def as_explained(predictor: Predictor, table: Table) -> tuple[Predictor, pd.DataFrame]:
-    """By its own inputs, unless some are derived from others: those cannot change apart."""
+    """The predictor, and the columns by which it is explained.
+
+    Those are its inputs, unless one is derived from another. The two cannot change apart, so the
+    table's own columns are taken then.
+    """
     steps = predictor.preprocessor
-    if not any(own in steps.inputs for n in steps.derived for own in table.derived_from[n]):
-        fills = {
-            n: steps.fills[n] if n in steps.fills else table.frame[n].median() for n in steps.inputs
-        }
+    sources = {source for name in steps.derived for source in table.derived_from[name]}
+    if sources.isdisjoint(steps.inputs):
+        medians = {name: table.frame[name].median() for name in steps.derived}
+        fills = {name: (steps.fills | medians)[name] for name in steps.inputs}
         unseen = {name: usual for name, usual in steps.unseen.items() if name in fills}
         steps = replace(steps, fills=fills, unseen=unseen, derived={})
     return replace(predictor, preprocessor=steps), table.frame[list(steps.fills)]
@@ -192,7 +195,7 @@ def _prepared(
             columns[seen], table.observed[seen], task.preprocess, training[seen], inputs, derived
         )
     levels = preprocessor.levels
-    features = [(name, level) for name, own in named.items() for level in levels.get(own, [None])]
+    features = [(name, level) for name in named for level in levels.get(named[name], [None])]
     # Test rows that the user fixed may part a mix, but validation folds need not.
     is_grouped = task.rules.keeps_groups and task.split.random_state is not None
     groups = np.array(table.groups) if is_grouped else task.split.groups(table)
@@ -200,10 +203,8 @@ def _prepared(
     def rows_of(chosen: np.ndarray) -> Rows:
         X, y = preprocessor.transform(columns[chosen]), table.observed[chosen]
         rows = Rows(X, preprocessor.scale_target(y), groups[chosen], features=features)
-        zeros = [
-            own.applied(np.zeros(1)) for own in (preprocessor.scale, preprocessor.target_scale)
-        ]
-        return replace(rows, zeros=zeros[0], target_zero=float(zeros[1][0]))
+        target_zero = float(preprocessor.target_scale.applied(np.zeros(1))[0])
+        return replace(rows, zeros=preprocessor.scale.applied(np.zeros(1)), target_zero=target_zero)
 
     # A family's models all take the validation folds that its untuned form draws.
     untuned = replace(trial, id=member.family.upper(), candidate=None)
@@ -228,5 +229,6 @@ def case_inputs(case: Case, cosine: Cosine, table: Table, seen: np.ndarray) -> l
 
 
 def _stream(trial: Trial, purpose: str) -> np.random.Generator:
+    """Random numbers that depend on the trial's name alone."""
     digest = hashlib.sha256(f"{trial.name}/{purpose}".encode()).digest()
     return np.random.Generator(np.random.SFC64(int.from_bytes(digest)))

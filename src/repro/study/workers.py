@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _CONNECT_SECONDS = 10
+# Threads share the worker processes, the limits on BLAS and the warnings filters.
+_ONE_AT_A_TIME = threading.RLock()
 
 
 class WorkerDied(Exception):
@@ -52,7 +54,7 @@ class _Local:
         config = parallel_config(
             "loky", initializer=_serve, initargs=(os.getpid(),), max_nbytes=None
         )
-        with config, warnings.catch_warnings():
+        with _ONE_AT_A_TIME, config, warnings.catch_warnings():
             warnings.filterwarnings("ignore", message=".*tasks.*(cancelled|not used)")
             warnings.filterwarnings("ignore", message="A worker stopped")  # joblib replaces it
             run = Parallel(self.count, return_as="generator_unordered", batch_size=1)

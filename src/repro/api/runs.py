@@ -1,0 +1,304 @@
+"""A run's folder as an object, and the commands that take one up again."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from repro.api.arguments import PathLike, require_known
+from repro.api.finish import Job
+from repro.api.notebook import as_html
+from repro.api.progress import Listener, unheard
+from repro.config.request import launcher_and_other_keys
+from repro.config.schema import Figures
+from repro.config.typed import Keys, pairs_of, parse
+from repro.errors import InputError, unknown
+from repro.report.batch_outline import batch_outline
+from repro.report.build import Summary
+from repro.report.numbers import cells
+from repro.report.run_outline import run_outline
+from repro.report.writers.delimited import as_text
+from repro.study import presentation, storage
+from repro.study.batch import Batch, open_folder, runs_in
+from repro.study.folder import STAND_IN_NOTICE, RunFolder
+
+if TYPE_CHECKING:
+    from repro.api.verify import Verification
+
+
+class Run:
+    """A run's folder. One with several targets, parts or points is one `Run` too.
+
+    `run` and `load_run` return it. In a notebook it shows its conclusion and its test scores.
+
+    Parameters
+    ----------
+    path : path
+    summary, notes : optional
+        What the command that has just finished the folder found, and what it has to tell.
+
+    Attributes
+    ----------
+    path : Path
+        The folder, which holds ``report.html`` and ``report.docx``.
+    scores : DataFrame
+        ``tables/scores.csv``. With several runs, the first columns say which each row is of.
+    conclusion : str
+    failures : list of dict
+        The `trial` and the `cause` of each fit that failed.
+    ok : bool
+        Whether no fit failed.
+    points : dict of Run
+        The single runs within it, by target, part or swept keys.
+
+    Examples
+    --------
+    >>> import repro
+    >>> run = repro.run(dataset="slump", model="gp", seeds=3, analyses=[])
+    >>> mix = {"Cement": 250, "Slag": 100, "Fly ash": 150, "Water": 195, "SP": 8}
+    >>> mix |= {"Coarse Aggr.": 880, "Fine Aggr.": 730}
+    >>> int(run.predict(mix)["predicted"].iloc[0])
+    38
+    >>> goal = {"require": {"Compressive Strength": {"at_least": 40}}, "minimise": {"c": "Cement"}}
+    >>> bool((run.design(goal)["lower"] >= 40).all())
+    True
+    >>> run.export("calculator.xlsx").name
+    'calculator.xlsx'
+    >>> list(run.report(keys={"metrics.names": ["MAE"]}).table("scores_test"))[:3]
+    ['case', 'model', 'MAE']
+    >>> run.resume().verify(refit=1).ok
+    True
+    """
+
+    def __init__(
+        self, path: PathLike, summary: Summary | None = None, notes: Sequence[str] = ()
+    ) -> None:
+        self.path, self._summary, self.notes = Path(path).expanduser(), summary, list(notes)
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.path)!r})"
+
+    def _repr_html_(self) -> str:
+        try:
+            summary = self.summary
+        except InputError as error:  # such as that the run is not finished
+            return as_html([str(error)], pd.DataFrame())
+        claims = (f"{h.verdict}: {h.claim} {h.detail}" for h in summary.headlines)
+        said = [STAND_IN_NOTICE if summary.is_synthetic else "", summary.printed, *claims]
+        said += [self.conclusion, *self.notes, f"The report is in {self.path}"]
+        shown = summary.table.shown
+        return as_html([*said, summary.table.caption], pd.DataFrame(cells(shown), columns=[*shown]))
+
+    @property
+    def summary(self) -> Summary:
+        if self._summary is None:
+            folder = open_folder(self.path)
+            for run in runs_in(folder):
+                if not run.manifest.get("failures"):
+                    run.require_finished()
+            if isinstance(folder, Batch):
+                self._summary = batch_outline(folder, Figures()).summary
+            else:
+                self._summary = run_outline(folder, Figures()).summary
+        return self._summary
+
+    @property
+    def conclusion(self) -> str:
+        return " ".join(self.summary.conclusion)
+
+    @property
+    def failures(self) -> list[dict[str, str]]:
+        runs = runs_in(open_folder(self.path))
+        return [failure for run in runs for failure in run.manifest.get("failures", [])]
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures
+
+    @property
+    def points(self) -> dict[str, "Run"]:
+        if not isinstance(batch := open_folder(self.path), Batch):
+            return {}
+        return {batch.label(path): Run(path) for path in batch.folders}
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        return self.table("scores")
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of the folder's tables.
+
+        Parameters
+        ----------
+        name : str
+            A file in ``tables/`` without its ending, such as ``"claims"``. If only the single runs
+            within the folder have it, theirs are put one below another.
+        """
+        folder = open_folder(self.path)
+        if isinstance(folder, RunFolder) or f"tables/{name}.csv" in folder.checksums:
+            return _stored_table(folder, name)
+        tables = {
+            tuple(folder.points[run.path.name]): _stored_table(run, name)
+            for run in runs_in(folder)
+            if run.manifest["finished"] or not run.manifest.get("failures")
+        }
+        whole = pd.concat(tables, names=folder.headings) if tables else pd.DataFrame()
+        return whole.reset_index(folder.headings).reset_index(drop=True) if tables else whole
+
+    def predict(self, rows: Any, **options: Any) -> pd.DataFrame:
+        """The rows back, with `predicted`, `lower`, `upper`, `in_domain` and `note`.
+
+        With several targets, each of those names is followed by the target's.
+        ``attrs["notes"]`` says which model was used, and what was converted.
+
+        Parameters
+        ----------
+        rows : DataFrame, path or dict
+            New rows, with a column for each input. A dict is one row.
+        **options
+            ``level=0.9`` is the intervals' coverage. ``model``, ``case``, ``target`` and ``part``
+            pick another model than the best. ``out`` also writes a new CSV file or workbook.
+        """
+        from repro.api.predict import predict
+
+        prediction = predict(self.path, rows, **options)
+        prediction.table.attrs["notes"] = prediction.notes
+        return prediction.table
+
+    def design(self, goal: Any, *others: "Run", **options: Any) -> pd.DataFrame:
+        """Mixes for a trial batch, with the recommended one first. See ``attrs["notes"]`` too.
+
+        Parameters
+        ----------
+        goal : dict or path
+            What a goal file holds: ``require``, ``minimise``, ``fix`` and ``limits``.
+        *others : Run
+            The runs of further targets that the goal requires something of.
+        **options
+            ``model``, ``case`` and ``part`` pick the models, and ``seed`` starts the search.
+            ``out`` also writes a new CSV file or workbook.
+        """
+        from repro.api.design import design
+
+        options.setdefault("out", False)
+        found = design(self.path, *(run.path for run in others), goal, **options)
+        found.mixes.attrs["notes"] = [*found.notes, *found.remarks, found.caution]
+        return found.mixes
+
+    def export(self, path: PathLike, **options: Any) -> Path:
+        """Write the model as a calculator for Excel, and return the file's path.
+
+        Parameters
+        ----------
+        path : path
+            A new ``.xlsx`` file.
+        **options
+            ``level``, ``model``, ``case``, ``target`` and ``part``, as for `predict`.
+        """
+        from repro.api.export import export
+
+        return export(self.path, out=path, **options).path
+
+    def report(self, keys: Keys = (), progress: Listener | None = None, **plain_keys: Any) -> "Run":
+        """Write the report again, fitting nothing. A file that you have edited is kept.
+
+        Parameters
+        ----------
+        keys : dict, optional
+            Other scores, names or figures, such as ``{"figures.dpi": 600}``.
+        progress : callable, optional
+        **plain_keys
+            Keys with no dot in their name, such as ``metrics="relative"``.
+        """
+        return self._became(report(self.path, keys=_joined(keys, plain_keys), progress=progress))
+
+    def resume(self, keys: Keys = (), progress: Listener | None = None, **plain_keys: Any) -> "Run":
+        """Fit the trials that are missing or failed, and write the report.
+
+        Parameters
+        ----------
+        keys : dict, optional
+            Where the work runs: ``jobs``, ``backend``, ``backend.address`` or a launcher's keys.
+        progress : callable, optional
+        **plain_keys
+            Keys with no dot in their name, such as ``jobs=2``.
+        """
+        return self._became(resume(self.path, keys=_joined(keys, plain_keys), progress=progress))
+
+    def verify(self, **options: Any) -> "Verification":
+        """Check the folder. The result has `ok`, and lists the `differences`.
+
+        Parameters
+        ----------
+        **options
+            ``refit`` is how many trials to fit again: 10 by default, or ``"all"``. Also ``jobs``
+            and ``progress``.
+        """
+        from repro.api.verify import verify
+
+        return verify(self.path, **options)
+
+    def _became(self, later: "Run") -> "Run":
+        self._summary, self.notes = later._summary, later.notes
+        return self
+
+
+def load_run(path: PathLike) -> Run:
+    """Open a run's folder, from this release or an earlier one.
+
+    Parameters
+    ----------
+    path : path
+
+    Returns
+    -------
+    Run
+
+    Examples
+    --------
+    >>> import repro
+    >>> _ = repro.run(dataset="slump", model="mlr", seeds=2, analyses=[], out="a")
+    >>> repro.load_run("a").conclusion[:27]
+    'MLR has a mean test RMSE of'
+    """
+    return Run(open_folder(Path(path).expanduser()).path)
+
+
+def resume(folder: PathLike, *, keys: Keys = (), progress: Listener | None = None) -> Run:
+    launcher, others = launcher_and_other_keys(keys)
+    require_known("resume", typed := parse(others), ["jobs", "backend", "backend.address"])
+    if launcher and "backend" in typed:
+        raise InputError("Give backend= to finish it from here, or a launcher's keys, not both.")
+    if launcher and not load_run(folder).points:
+        raise InputError(f"A launcher runs the points of a sweep, and {folder} is not one.")
+    return _taken_up(folder, Job(progress or unheard, typed, launcher=launcher))
+
+
+def report(folder: PathLike, *, keys: Keys = (), progress: Listener | None = None) -> Run:
+    accepted = [*(f"figures.{key}" for key in Figures.model_fields), *presentation.KEYS, "jobs"]
+    require_known("report", typed := parse(keys), accepted)
+    return _taken_up(folder, Job(progress or unheard, typed, fits=False))
+
+
+def _taken_up(folder: PathLike, job: Job) -> Run:
+    path = load_run(folder).path  # first, so that no lock is left in a folder that is not ours
+    with storage.lock(path):
+        return Run(path, job.finish(open_folder(path)), job.notes)
+
+
+def _joined(keys: Keys, plain_keys: dict[str, Any]) -> Keys:
+    return pairs_of(keys) + pairs_of(plain_keys)
+
+
+def _stored_table(folder: RunFolder | Batch, name: str) -> pd.DataFrame:
+    if isinstance(folder, RunFolder):
+        folder.require_finished()
+    files = [Path(file) for file in folder.ledger.checksums if Path(file).match("tables/*.csv")]
+    if name not in (names := [file.stem for file in files]):
+        raise unknown("table", name, names)
+    path = folder.ledger.intact(f"tables/{name}.csv")
+    as_labels = dict.fromkeys(["case", "model"], str)  # or a model called NA would be a gap
+    table = pd.read_csv(path, converters=as_labels)
+    labels = runs_in(folder)[0].study.models
+    return table.replace({"model": {as_text(label): label for label in labels}})
