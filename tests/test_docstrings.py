@@ -10,7 +10,6 @@ import repro
 from repro.optimizers import Optimizer
 
 PUBLIC = {name: getattr(repro, name) for name in repro.__all__} | {"Optimizer": Optimizer}
-del PUBLIC["load_model"]  # not documented yet
 
 
 def with_methods(public):

@@ -6,9 +6,10 @@ from importlib import import_module
 from inspect import signature
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
-from helpers import CASES, mixes
+from helpers import CASES, by_libreoffice, mixes
 
 import repro
 from repro.api import COMMANDS
@@ -208,3 +209,16 @@ def test_every_command_has_a_printer(home):
     result = signature(getattr(import_module(f"repro.api.{module}"), name)).return_annotation
     for kind in getattr(result, "__args__", [result]):
         assert hasattr(printers, f"show_{getattr(kind, '__name__', kind).lower()}")
+
+
+def test_one_calculator_gives_every_target(two, tmp_path):
+    book = openpyxl.load_workbook(two.export(tmp_path / "blank.xlsx"))
+    rows = mixes(2, seed=1).drop(columns="fc (MPa)")
+    for number, mix in enumerate(rows[[cell.value for cell in book["Predict"][1][:4]]].values, 2):
+        for column, value in enumerate(mix, 1):
+            book["Predict"].cell(number, column).value = value
+    book.save(tmp_path / "filled.xlsx")
+    (path,) = by_libreoffice(tmp_path, "xlsx", tmp_path / "filled.xlsx")
+    worked, expected = pd.read_excel(path, "Predict")[: len(rows)], two.predict(rows)
+    for name in ("predicted fc (MPa)", "lower fc (MPa)", "predicted Slump", "upper Slump"):
+        assert list(worked[name]) == pytest.approx(list(expected[name]), rel=1e-6)

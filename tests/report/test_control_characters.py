@@ -74,7 +74,7 @@ def test_a_folder_that_holds_them_still_predicts_and_exports(tmp_path, monkeypat
         found, expected = old.predict(rows), clean.predict(rows)
         np.testing.assert_allclose(found["predicted"], expected["predicted"])
         assert found["note"].eq("").equals(expected["note"].eq(""))
-    content = calculator(replace(old, name=f"M{CONTROLS}"), 0.9, [("File", CONTROLS)])
+    content = calculator([replace(old, name=f"M{CONTROLS}")], 0.9, [("File", CONTROLS)])
     (tmp_path / "c.xlsx").write_bytes(content)
     assert_clean(tmp_path / "c.xlsx")
 

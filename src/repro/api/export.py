@@ -51,7 +51,7 @@ def export(
         saved = replace(saved, table=saved.table.with_units(saved.folder.presentation.units))
         about += [("", ""), *about_model(saved, level), ("Tested ranges", ""), *_ranges(saved)]
         models.append(saved)
-    write_new(path, calculator(models[0], level, about))
+    write_new(path, calculator(models, level, about))
     return Export(path, models)
 
 

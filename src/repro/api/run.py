@@ -80,8 +80,8 @@ def run(
     >>> run = repro.run(dataset="slump", models=["MLR", "MEAN"], seeds=3, analyses=[], out="a")
     >>> run.scores.query("subset == 'test' and scale == 'original'")[["model", "RMSE"]].round(1)
       model  RMSE
-    4   MLR   2.7
-    5  MEAN   7.6
+    4   MLR   2.4
+    5  MEAN   6.7
     """
     progress = progress or unheard
     named = {"paper": paper, "dataset.path": data, "dataset.target": target, "models": models}

@@ -56,19 +56,8 @@ class Run:
     --------
     >>> import repro
     >>> run = repro.run(dataset="slump", model="gp", seeds=3, analyses=[])
-    >>> mix = {"Cement": 250, "Slag": 100, "Fly ash": 150, "Water": 195, "SP": 8}
-    >>> mix |= {"Coarse Aggr.": 880, "Fine Aggr.": 730}
-    >>> int(run.predict(mix)["predicted"].iloc[0])
-    38
-    >>> goal = {"require": {"Compressive Strength": {"at_least": 40}}, "minimise": {"c": "Cement"}}
-    >>> bool((run.design(goal)["lower"] >= 40).all())
-    True
-    >>> run.export("calculator.xlsx").name
-    'calculator.xlsx'
-    >>> list(run.report(keys={"metrics.names": ["MAE"]}).table("scores_test"))[:3]
-    ['case', 'model', 'MAE']
-    >>> run.resume().verify(refit=1).ok
-    True
+    >>> run.conclusion[:26]
+    'GP has a mean test RMSE of'
     """
 
     def __init__(
@@ -134,6 +123,13 @@ class Run:
         name : str
             A file in ``tables/`` without its ending, such as ``"claims"``. If only the single runs
             within the folder have it, theirs are put one below another.
+
+        Examples
+        --------
+        >>> import repro
+        >>> run = repro.run(dataset="slump", model="mlr", seeds=2, analyses=[])
+        >>> list(run.table("metrics")["metric"])
+        ['R2', 'RMSE', 'MAE', 'MAPE', 'CC2']
         """
         folder = open_folder(self.path)
         if isinstance(folder, RunFolder) or f"tables/{name}.csv" in folder.checksums:
@@ -159,6 +155,16 @@ class Run:
         **options
             ``level=0.9`` is the intervals' coverage. ``model``, ``case``, ``target`` and ``part``
             pick another model than the best. ``out`` also writes a new CSV file or workbook.
+
+        Examples
+        --------
+        >>> import repro
+        >>> run = repro.run(dataset="slump", model="mlr", seeds=2, analyses=[])
+        >>> mix = {"Cement": 250, "Slag": 100, "Fly ash": 150, "Water": 195, "SP": 8}
+        >>> mix |= {"Coarse Aggr.": 880, "Fine Aggr.": 730}
+        >>> run.predict(mix)[["predicted", "lower", "upper"]].round()
+           predicted  lower  upper
+        0       38.0   33.0   43.0
         """
         from repro.api.predict import predict
 
@@ -178,6 +184,15 @@ class Run:
         **options
             ``model``, ``case`` and ``part`` pick the models, and ``seed`` starts the search.
             ``out`` also writes a new CSV file or workbook.
+
+        Examples
+        --------
+        >>> import repro
+        >>> run = repro.run(dataset="slump", model="mlr", seeds=2, analyses=[])
+        >>> strength = {"Compressive Strength (28-day)": {"at_least": 40}}
+        >>> goal = {"require": strength, "minimise": {"cost": "Cement"}}
+        >>> bool(run.design(goal)["lower"].min() >= 40)
+        True
         """
         from repro.api.design import design
 
@@ -195,6 +210,13 @@ class Run:
             A new ``.xlsx`` file.
         **options
             ``level``, ``model``, ``case``, ``target`` and ``part``, as for `predict`.
+
+        Examples
+        --------
+        >>> import repro
+        >>> run = repro.run(dataset="slump", model="mlr", seeds=2, analyses=[])
+        >>> run.export("calculator.xlsx").name
+        'calculator.xlsx'
         """
         from repro.api.export import export
 
@@ -210,6 +232,13 @@ class Run:
         progress : callable, optional
         **plain_keys
             Keys with no dot in their name, such as ``metrics="relative"``.
+
+        Examples
+        --------
+        >>> import repro
+        >>> run = repro.run(dataset="slump", model="mlr", seeds=2, analyses=[])
+        >>> list(run.report({"metrics.names": ["MAE"]}).table("metrics")["metric"])
+        ['MAE']
         """
         return self._became(report(self.path, keys=_joined(keys, plain_keys), progress=progress))
 
@@ -223,6 +252,13 @@ class Run:
         progress : callable, optional
         **plain_keys
             Keys with no dot in their name, such as ``jobs=2``.
+
+        Examples
+        --------
+        >>> import repro
+        >>> run = repro.run(dataset="slump", model="mlr", seeds=2, analyses=[])
+        >>> run.resume(jobs=1).failures
+        []
         """
         return self._became(resume(self.path, keys=_joined(keys, plain_keys), progress=progress))
 
@@ -234,6 +270,13 @@ class Run:
         **options
             ``refit`` is how many trials to fit again: 10 by default, or ``"all"``. Also ``jobs``
             and ``progress``.
+
+        Examples
+        --------
+        >>> import repro
+        >>> run = repro.run(dataset="slump", model="mlr", seeds=2, analyses=[])
+        >>> run.verify(refit="all").ok
+        True
         """
         from repro.api.verify import verify
 

@@ -8,7 +8,8 @@ from repro.models.family import FAMILIES
 from repro.models.forms import restored
 
 __all__ = ["FAMILIES", "restored"]
+_PYTHON_INTERFACE = ("estimators", "inputs")  # they would load scikit-learn and pandas every time
 
 for _module in iter_modules(models.__path__):
-    if _module.name != "estimators":  # it would load scikit-learn for every command
+    if _module.name not in _PYTHON_INTERFACE:
         import_module(f"repro.models.{_module.name}")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name, xl_range
 
@@ -18,6 +19,7 @@ from repro.prediction.saved_model import SavedModel
 from repro.report.writers.excel_formulas import ROW, Formulas, as_range, number
 from repro.report.writers.workbook import HEADING, OPTIONS, new_sheet
 from repro.scaling import spans_orders_of_magnitude
+from repro.wording import listing
 
 MIXES = 100
 _RESULTS = ("predicted", "lower", "upper", "in_range", "note")
@@ -38,19 +40,22 @@ class _Mix:
     remarks: str  # how numbers were read, where a reader could take them otherwise
 
 
-def calculator(model: SavedModel, level: float, about: list[tuple[str, str]]) -> bytes:
-    """Return the workbook's bytes. `about` holds the lines of its sheet About."""
-    formulas = Formulas()
-    typed = {name: f"Predict!{xl_col_to_name(k)}{ROW}" for k, name in enumerate(model.inputs)}
-    results = _results(model, level, typed, formulas)
+def calculator(models: list[SavedModel], level: float, about: list[tuple[str, str]]) -> bytes:
+    """Return a workbook in which a mix is typed once, and gives each model's target.
+
+    `about` holds the lines of its sheet About.
+    """
+    formulas, inputs = Formulas(), _inputs(models)
+    typed = {name: f"Predict!{xl_col_to_name(k)}{ROW}" for k, name in enumerate(inputs)}
+    results = [result for model in models for result in _results(model, level, typed, formulas)]
     longest = max(map(len, [*results, *(formula for _, formula in formulas.work_columns)]))
     if longest > _LONGEST_FORMULA or len(formulas.work_columns) > _MOST_COLUMNS:
-        raise InputError(f"{model.name} has too many inputs or neurons for Excel's formulas.")
+        raise InputError(f"{models[0].name} has too many inputs or neurons for Excel's formulas.")
 
     file = io.BytesIO()
     with Workbook(file, OPTIONS) as book:
         heading = book.add_format(HEADING)
-        _write_predict(book, heading, model, level, results)
+        _write_predict(book, heading, models, level, results)
         sheet = new_sheet(book, "About")
         sheet.set_column(0, 0, 22, book.add_format({"bold": True, "valign": "top"}))
         sheet.set_column(1, 1, 90, book.add_format({"text_wrap": True}))
@@ -66,6 +71,17 @@ def calculator(model: SavedModel, level: float, about: list[tuple[str, str]]) ->
     return file.getvalue()
 
 
+def _inputs(models: list[SavedModel]) -> dict[str, SavedModel]:
+    """Each input, with the first model that has it."""
+    inputs: dict[str, SavedModel] = {}
+    for model in models:
+        for name in model.inputs:
+            first = inputs.setdefault(name, model)
+            if first.table.units.get(name) != model.table.units.get(name):
+                raise InputError(f"The targets take {name} in unlike units. Name one with target=.")
+    return inputs
+
+
 def _fill(sheet: Any, column: int, formula: str, style: Any = None, first: Any = "") -> None:
     """Write a formula for every mix. Only the first row gets a stored value, `first`.
 
@@ -77,44 +93,49 @@ def _fill(sheet: Any, column: int, formula: str, style: Any = None, first: Any =
 
 
 def _write_predict(
-    book: Any, heading: Any, model: SavedModel, level: float, results: list[str]
+    book: Any, heading: Any, models: list[SavedModel], level: float, results: list[str]
 ) -> None:
-    """Write the sheet Predict: yellow cells for the inputs, and then the results."""
-    sheet, table = new_sheet(book, "Predict"), model.table
-    known = table.frame[model.inputs]
-    example = known.fillna(model.predictor.preprocessor.fills).iloc[[len(known) // 2]]
-    # Its results are stored too, since Excel's protected view calculates nothing.
-    shown = model.predict_matched(Matched(example.reset_index(drop=True), {}), level).iloc[0]
+    """Write the sheet Predict: yellow cells for the inputs, and then each model's results."""
+    sheet, inputs, example = new_sheet(book, "Predict"), _inputs(models), {}
     yellow = {"bg_color": "#FFFBE6", "border": 1, "border_color": "#DDDDDD"}
     entry = book.add_format(yellow)
     entry_as_text = book.add_format(yellow | {"num_format": "@", "align": "right"})
-    for column, name in enumerate(model.inputs):
+    for column, (name, model) in enumerate(inputs.items()):
         sheet.write(0, column, f"{name} (yours)" if name in _RESULTS else name, heading)
         sheet.set_column(column, column, min(max(len(name) + 2, 11), 26))
-        start, style = example[name].iloc[0], entry
+        tested = model.table.frame[name].fillna(model.predictor.preprocessor.fills.get(name, 0))
+        start = example[name] = tested.iloc[len(tested) // 2]
+        style = entry
         if _is_in_percent(model, name):
             # Any other cell stores a typed 20% as 0.2, which no formula can tell from a typed 0.2.
             start, style = f"{start:.15g}", entry_as_text
         sheet.write_column(1, column, [start, *[None] * (MIXES - 1)], style)
         sheet.data_validation(1, column, MIXES, column, _prompt(model, name))
-    sheet.ignore_errors({"number_stored_as_text": xl_range(1, 0, MIXES, len(model.inputs) - 1)})
-    decimals = int(np.clip(2 - np.floor(np.log10(table.observed.std())), 0, 12))
-    is_wide = spans_orders_of_magnitude(table.observed)
-    pattern = "0.00E+00" if is_wide else f"0.{'0' * decimals}".rstrip(".")
-    digits = book.add_format({"num_format": pattern})
-    values = [*(float(shown[name]) for name in _RESULTS[:3]), True, ""]
-    columns = range(len(model.inputs), len(model.inputs) + len(_RESULTS))
-    for column, name, formula, first in zip(columns, _RESULTS, results, values, strict=True):
-        sheet.write_string(0, column, name, heading)
-        sheet.set_column(column, column, 50 if name == "note" else 11)
-        _fill(sheet, column, formula, digits if name in _RESULTS[:3] else None, first)
+    sheet.ignore_errors({"number_stored_as_text": xl_range(1, 0, MIXES, len(inputs) - 1)})
+    columns = enumerate(results, len(inputs))
+    for model in models:
+        # The example's results are stored too, since Excel's protected view calculates nothing.
+        shown = model.predict_matched(Matched(pd.DataFrame([example])[model.inputs], {}), level)
+        values = [*(float(shown[name][0]) for name in _RESULTS[:3]), True, ""]
+        digits = book.add_format({"num_format": _number_format(model.table.observed)})
+        for name, first in zip(_RESULTS, values, strict=True):
+            column, formula = next(columns)
+            sheet.write(0, column, f"{name} {model.table.target}" if models[1:] else name, heading)
+            sheet.set_column(column, column, 50 if name == "note" else 11)
+            _fill(sheet, column, formula, digits if name in _RESULTS[:3] else None, first)
     warning = book.add_format({"font_color": "#A33A00"})
     rule = {"type": "cell", "criteria": "==", "value": "FALSE", "format": warning}
-    sheet.conditional_format(1, columns[-2], MIXES, columns[-2], rule)
+    for is_in_range in range(len(inputs) + _RESULTS.index("in_range"), column, len(_RESULTS)):
+        sheet.conditional_format(1, is_in_range, MIXES, is_in_range, rule)
     sheet.freeze_panes(1, 0)
-    title = f"{table.label(table.target)} by {model.name}, with {100 * level:g}% intervals."
-    text = f" {tidy(title)} Type a mix in the yellow cells."
-    sheet.insert_textbox(0, columns.stop, text, {"width": 300})
+    title = listing(f"{m.table.label(m.table.target)} by {m.name}" for m in models)
+    text = f" {tidy(title)}, with {100 * level:g}% intervals. Type a mix in the yellow cells."
+    sheet.insert_textbox(0, column + 1, text, {"width": 300})
+
+
+def _number_format(observed: np.ndarray) -> str:
+    decimals = int(np.clip(2 - np.floor(np.log10(observed.std())), 0, 12))
+    return "0.00E+00" if spans_orders_of_magnitude(observed) else f"0.{'0' * decimals}".rstrip(".")
 
 
 def _prompt(model: SavedModel, name: str) -> dict[str, Any]:
@@ -134,6 +155,7 @@ def _results(
     model: SavedModel, level: float, typed: dict[str, str], formulas: Formulas
 ) -> list[str]:
     """Return a formula for each of `_RESULTS`. `typed` has each input's cell."""
+    formulas.only_if = ""
     mix, sums = _entered(model, typed, formulas), calculation(model, level)
     formulas.only_if = mix.is_whole
     formulas.add_steps(sums.steps, mix.values)
@@ -153,8 +175,8 @@ def _entered(model: SavedModel, typed: dict[str, str], formulas: Formulas) -> _M
     def note_if(test: str, words: str, ending: str = "") -> list[str]:
         return [formulas.cell("note", f'IF({test},{formulas.text(words)}{ending},"")')]
 
-    values, is_given, refusals, remarks = dict(typed), [], ['""'], ['""']
-    for name, cell in typed.items():
+    values, is_given, refusals, remarks = {n: typed[n] for n in model.inputs}, [], ['""'], ['""']
+    for name, cell in dict(values).items():
         if levels := model.predictor.preprocessor.levels.get(name):
             if len(set(map(without_controls, levels))) < len(levels):
                 raise InputError(
@@ -176,7 +198,8 @@ def _entered(model: SavedModel, typed: dict[str, str], formulas: Formulas) -> _M
         is_given.append(f"ISNUMBER({values[name]})")
     refusal = formulas.cell("refusals", f"TRIM({'&'.join(refusals)})")
     is_whole = formulas.cell("whole", f'{"*".join(is_given)}*({refusal}="")=1')
-    is_begun = f"COUNTA({as_range(typed[model.inputs[0]], typed[model.inputs[-1]])})>0"
+    cells = list(typed.values())
+    is_begun = f"COUNTA({as_range(cells[0], cells[-1])})>0"
     lacking = f'IF({is_begun},"Give every input, with numbers as numbers.","")'
     return _Mix(values, is_whole, f'IF({refusal}="",{lacking},{refusal})', "&".join(remarks))
 

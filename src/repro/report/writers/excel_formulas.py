@@ -39,7 +39,7 @@ class Formulas:
 
     def add_steps(self, steps: Steps, inputs: Mapping[str, str]) -> None:
         """Lay out one calculation. `inputs` has the formula for each input's value."""
-        self._inputs = inputs
+        self._inputs, self._steps, self._table_extents = inputs, [], []
         for name, table in steps.tables:
             self.model_rows += [[name], *table.tolist(), []]
             height, width = table.shape
