@@ -1,8 +1,10 @@
 """Runs every shipped paper at its full budget, and records what docs/papers/README.md shows.
 
-Name papers to measure only those. Then run `make docs`.
+Name papers to measure only those. `--printed` only counts again the printed numbers that cannot
+hold, which needs no run. Then run `make docs`.
 """
 
+import argparse
 import json
 import subprocess
 import sys
@@ -12,6 +14,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+import repro
 from repro.config import groups
 from repro.config.paper import load_paper, part_names
 
@@ -33,19 +36,24 @@ def counts(claims: pd.DataFrame, kind: str) -> dict[str, int]:
 def test_errors(claims: pd.DataFrame, winner: str | None) -> list[dict]:
     """The first test error that each part prints for the paper's winner."""
     named = claims["quantity"].str.removesuffix(" (mean over splits)")
-    own = claims.assign(quantity=named, part=claims.get("part", ""))
-    own = own[(own["model"] == winner) & (own["subset"] == "test") & named.isin(ERRORS)]
-    own = own[own["kind"] == "value"].dropna(subset="reproduced").drop_duplicates("part")
+    rows = claims.assign(quantity=named, part=claims.get("part", ""))
+    rows = rows[(rows["model"] == winner) & (rows["subset"] == "test") & named.isin(ERRORS)]
+    rows = rows[rows["kind"] == "value"].dropna(subset="reproduced").drop_duplicates("part")
     keys = ["part", "quantity", "published", "reproduced", "low", "high", "verdict"]
-    return json.loads(own[keys].to_json(orient="records", double_precision=4))
+    return json.loads(rows[keys].to_json(orient="records", double_precision=4))
 
 
 def under_fair(tables: Path, winner: str | None) -> dict:
     table = pd.read_csv(tables / "comparison.csv")
     rivals = table[table["question"] == "best model"]
-    own = rivals[rivals["model"] == winner]
-    outcome = "first" if own.empty else own["outcome"].iloc[0]
+    against_best = rivals[rivals["model"] == winner]
+    outcome = "first" if against_best.empty else against_best["outcome"].iloc[0]
     return {"outcome": outcome, "best": rivals["against"].iloc[0]}
+
+
+def printed(name: str) -> dict:
+    findings = repro.check(paper=name).findings["finding"]
+    return {"impossible": int((findings == "impossible").sum())}
 
 
 def measured(name: str, scratch: Path) -> dict:
@@ -53,8 +61,7 @@ def measured(name: str, scratch: Path) -> dict:
     tables = run(scratch / name, f"paper={name}")
     seconds = round(time.perf_counter() - started)
     claims = pd.read_csv(tables / "claims.csv", dtype={"published": str})
-    checks = pd.read_csv(tables / "printed_checks.csv")["finding"]
-    record = {"seconds": seconds, "impossible": int((checks == "impossible").sum())}
+    record = {"seconds": seconds} | printed(name)
     if (claims["verdict"] == "not comparable").all():
         return record
     first_part = [f"part={part}" for part in part_names(name)[:1]]
@@ -69,9 +76,16 @@ def measured(name: str, scratch: Path) -> dict:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or groups.choices("paper"):
-        with TemporaryDirectory() as scratch:
-            record = measured(name, Path(scratch))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("papers", nargs="*", default=groups.choices("paper"))
+    parser.add_argument("--printed", action="store_true")
+    arguments = parser.parse_args()
+    for name in arguments.papers:
         known = json.loads(RECORD.read_text("utf-8")) if RECORD.exists() else {}
+        if arguments.printed:
+            record = known[name] | printed(name)
+        else:
+            with TemporaryDirectory() as scratch:
+                record = measured(name, Path(scratch))
         RECORD.write_text(json.dumps(dict(sorted((known | {name: record}).items())), indent=1))
         print(name, record, flush=True)

@@ -25,8 +25,10 @@ def _table(head: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
 def _data(paper: Paper) -> str:
     dataset = paper.dataset_keys()
     if "synthetic" not in dataset["path"]:
-        fetched = " It is downloaded once, or read from `REPRO_DATA_DIR`." * ("download" in dataset)
-        return f"It runs on the paper's own data: {dataset['about']}.{fetched}"
+        said = f"It runs on the paper's own data: {dataset['about']}."
+        if "download" in dataset:
+            said += " It is downloaded once, or read from `REPRO_DATA_DIR`."
+        return said
     columns = ", ".join(f"`{column}`" for column in [*dataset["inputs"], dataset["target"]])
     return (
         "The paper's table is not public, so this runs on a [synthetic "
@@ -40,19 +42,19 @@ def page(name: str) -> str:
     source, sources = paper.source, [part.source for part in paper.parts()]
     files = [
         (key, ", ".join(f"`{file}`" for file in item.files))
-        for key, item in {k: v for own in sources for k, v in own.numbered.items()}.items()
+        for key, item in {k: v for part in sources for k, v in part.numbered.items()}.items()
     ]
     settings = [
         (s.name, s.value, s.source if s.stated else f"**{s.source}**")
-        for own in sources
-        for s in own.settings
+        for part in sources
+        for s in part.settings
     ]
     tables = {
         "Settings": (("Setting", "Value", "Source"), list(dict.fromkeys(settings))),
         "Errata": (("In the paper", "What we do"), [(e.found, e.handling) for e in source.errata]),
         "Not tested": (
             ("In the paper", "Why not"),
-            [(u.claim, u.reason) for own in sources for u in own.untested],
+            [(u.claim, u.reason) for part in sources for u in part.untested],
         ),
     }
     parts = ", ".join(f"`{part}`" for part in part_names(name))
@@ -62,12 +64,12 @@ def page(name: str) -> str:
         source.citation,
         f"```\nrepro run paper={name}\n```",
         _data(paper),
-        *[f"Its [parts](../paper-files.md#parts) have a folder each: {parts}."] * bool(parts),
+        f"Its [parts](../paper-files.md#parts) have a folder each: {parts}." if parts else "",
         "## Its tables and figures",
         _table(("In the paper", "In the run's folder"), files),
-        *(f"## {title}\n\n{_table(*own)}" for title, own in tables.items() if own[1]),
+        *(f"## {title}\n\n{_table(head, rows)}" for title, (head, rows) in tables.items() if rows),
     ]
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def records() -> dict[str, dict]:
@@ -79,41 +81,44 @@ def records() -> dict[str, dict]:
 def _share(counts: dict[str, int] | None, good: str, bad: str, whole: bool) -> str:
     if not counts:
         return "" if counts is None else "none printed"
-    others = [f"{counts[own]} {own}" for own in (bad, "inconclusive") if whole and own in counts]
-    return f"{counts.get(good, 0)} of {sum(counts.values())}" + (
-        f" ({', '.join(others)})".replace("differs", "differ") * bool(others)
-    )
+    share = f"{counts.get(good, 0)} of {sum(counts.values())}"
+    others = [f"{counts[word]} {word}" for word in (bad, "inconclusive") if word in counts]
+    if whole and others:
+        share += f" ({', '.join(others)})".replace("differs", "differ")
+    return share
 
 
 def scoreboard(whole: bool) -> str:
     head = ("Paper", "Data", "Values consistent", "Orderings supported")
     head += ("Printed numbers that cannot hold", "Its winner survives `protocol=fair`")
     rows = []
-    for name, own in records().items():
-        fair = own.get("fair")
+    for name, record in records().items():
+        fair = record.get("fair")
         rows.append(
             (
                 f"[{name}]({'' if whole else 'docs/papers/'}{name}.md)",
                 "its own" if fair else "stand-in",
-                _share(own.get("values"), "consistent", "differs", whole),
-                _share(own.get("orderings"), "supported", "contradicted", whole),
-                str(own["impossible"]),
+                _share(record.get("values"), "consistent", "differs", whole),
+                _share(record.get("orderings"), "supported", "contradicted", whole),
+                str(record["impossible"]),
                 _UNDER_FAIR[fair["outcome"]].format(**fair) if fair else "",
-                *[f"{own['seconds']} s"] * whole,
+                f"{record['seconds']} s",
             )
         )
-    return _table(head + ("Time",) * whole, rows)
+    if whole:
+        return _table((*head, "Time"), rows)
+    return _table(head, [row[:-1] for row in rows])
 
 
 def with_scoreboard(text: str, whole: bool) -> str:
     marks = r"(<!-- make docs: scoreboard -->\n).*?(<!-- end -->)"
-    return re.sub(marks, lambda own: f"{own[1]}{scoreboard(whole)}\n{own[2]}", text, flags=re.S)
+    return re.sub(marks, rf"\1{scoreboard(whole)}\n\2", text, flags=re.S)
 
 
 def draw() -> None:
     from matplotlib.figure import Figure
 
-    rows = [(name, row) for name, own in records().items() for row in own.get("errors", [])]
+    rows = [(name, row) for name, record in records().items() for row in record.get("errors", [])]
     figure = Figure((7.2, 0.24 * len(rows) + 1), layout="constrained")
     axes, labels = figure.subplots(), []
     colours = {"consistent": "#0072B2", "differs": "#D55E00", "inconclusive": "#777777"}
@@ -122,7 +127,7 @@ def draw() -> None:
         verdict = row["verdict"].split()[0]
         axes.plot(ends, [place] * 2, color=colours[verdict])
         axes.plot(mean, place, "o", color=colours[verdict], label=verdict, markersize=4)
-        part = f" ({row['part']})" * bool(row["part"])
+        part = f" ({row['part']})" if row["part"] else ""
         labels.append(f"{name}{part}: {row['quantity']} {row['published']}")
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set_xscale("log")
