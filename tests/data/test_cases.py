@@ -8,7 +8,11 @@ from helpers import CASES
 from repro.data.load import load_table
 from repro.errors import InputError
 
-EXPECTED = json.loads((CASES / "expected.json").read_text("utf-8"))
+EXPECTED = [
+    case | {"file": folder + case["file"]}
+    for folder in ("", "sheets/")
+    for case in json.loads((CASES / folder / "expected.json").read_text("utf-8"))
+]
 
 
 @pytest.mark.parametrize("case", EXPECTED, ids=lambda case: case["file"])
@@ -22,6 +26,7 @@ def test_path_and_target_are_enough(case, repro):
     for key in {"rows", "groups"} & case.keys():
         assert read[key] == case[key]
     assert list(read["inputs"]) == case.get("inputs", list(read["inputs"]))
+    assert read["inputs"].keys() >= set(case.get("has_inputs", []))
     assert read["inputs"].keys().isdisjoint(case.get("not_inputs", []))
     for name, (low, high) in case.get("or_range", {}).items():
         assert low <= read["inputs"][name]["min"] < read["inputs"][name]["max"] <= high

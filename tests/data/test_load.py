@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from repro.data.dataset import Dataset
 from repro.data.load import load_table
 from repro.errors import InputError
 
@@ -58,7 +59,7 @@ def test_columns_that_are_no_inputs_are_left_out_with_a_reason(load, mixes):
         "Cast": pd.date_range("2024-01-01", periods=60),
         "Test date": range(45000, 45120, 2),
         "Sand": 700,
-        "Air": [2.0, 3.0, None] * 20,
+        "Air": [2.0, 3.0, 3.0, 2.0, None] * 12,
         "Set": ["train", "test"] * 30,
         "psi": (mixes["fc"] * 145.04).round(),
         "log": np.log(mixes["fc"]).round(4),
@@ -97,7 +98,8 @@ def test_results_are_no_inputs_unless_named_and_never_divide_a_mix(load, mixes):
 
 
 def test_gaps_and_stray_text(load, mixes):
-    frame = mixes.astype(object).assign(Type=np.repeat(["CEM I", "None"], 30))
+    frame = mixes.astype(object)
+    frame.insert(0, "Type", np.repeat(["CEM I", "None"], 30))
     frame.loc[0, "fc"], frame.loc[[3, 4], "w/c"], frame.loc[9, "Cement"] = "-", None, "<0.1"
     dropped = load(frame)
     assert left_out(dropped, "rows") == {
@@ -127,12 +129,13 @@ def test_too_few_mixes_fall_back_to_identical_rows(load, mixes):
 
 def test_named_groups_inputs_and_extra_columns(load, mixes):
     frame = mixes.assign(Series=np.repeat(["b", "a", "c"], 20), Kind=["x", "y"] * 30)
-    table = load(frame, group=["series"], extra=["Kind", "absent"])
+    table = load(frame, group=["series"], category="Kind")
     assert (table.inputs, table.groups) == (INPUTS, np.repeat([0, 1, 2], 20).tolist())
     assert table.frame["Kind"].tolist() == ["x", "y"] * 30
     assert load(mixes, group=["Cement"]).inputs == INPUTS
     assert load(mixes, inputs=["age", "W/C"]).inputs == ["Age", "w/c"]
-    assert load(mixes, inputs=["Age", "Sand"], optional_inputs=True).inputs == INPUTS
+    borrowed = Dataset(path="", target="fc", inputs=["Age", "Sand"])
+    assert borrowed.table(mixes, optional_inputs=True).inputs == INPUTS
 
 
 @pytest.mark.parametrize(

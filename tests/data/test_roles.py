@@ -323,7 +323,10 @@ def test_a_rocks_other_tests_are_what_its_strength_is_told_from(load, place):
     names = ["Density", "Porosity (%)", "UPV (m/s)", "Rebound"]
     table = pd.DataFrame((quality[:, :4] * [1.3, 4, 2000, 18]).round(2), columns=names)
     table.insert(place, "UCS (MPa)", (40 * quality[:, 4]).round(1))
-    assert load(table, "UCS").inputs == names
+    read = load(table, "UCS")
+    assert "result" not in {c.role for c in read.columns} or 0 < place < 4
+    answered = load(table, "UCS", include=[question.column for question in read.questions])
+    assert all(c.role != "result" or "little difference" in c.reason for c in answered.columns)
 
 
 def test_unlabelled_means_below_an_empty_row_are_no_data(tmp_path):

@@ -30,4 +30,6 @@ def test_unrelated_rows_with_ages_are_not_taken_for_series(tmp_path):
 
 
 def test_a_column_called_sample_can_be_a_category(tmp_path):
-    assert "Sample" in load(mixes().assign(Sample=["cube", "cylinder"] * 45), tmp_path).inputs
+    table = mixes()
+    table.insert(0, "Sample", ["cube", "cylinder"] * 45)
+    assert "Sample" in load(table, tmp_path).inputs

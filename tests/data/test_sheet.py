@@ -71,8 +71,8 @@ SAVED_AS = {
 def test_every_form_gives_the_clean_table(read, form, wanted):
     sheet = read(SAVED_AS[form], wanted)
     assert sheet.names == NAMES
-    assert sheet.numbers("fc")[0].tolist() == STRENGTHS
-    assert sheet.numbers("w/c")[0].tolist() == [row[2] for row in ROWS]
+    assert sheet.reading("fc").values.tolist() == STRENGTHS
+    assert sheet.reading("w/c").values.tolist() == [row[2] for row in ROWS]
 
 
 def test_rows_keep_the_sheets_numbers_and_the_rest_are_accounted_for(read):
@@ -93,7 +93,7 @@ def test_legacy_code_pages(read, name, encoding):
     content = CLEAN.replace("Cement", name).encode(encoding)
     assert read(content, encoding=encoding).names[1] == name
     guessed = read(content)
-    assert guessed.numbers("fc")[0].tolist() == STRENGTHS
+    assert guessed.reading("fc").values.tolist() == STRENGTHS
     assert "dataset.encoding" in guessed.notes[0]
 
 
@@ -102,12 +102,12 @@ def test_a_merged_heading_joins_the_names_under_it(workbook, ages):
     rows = [["Mix", "Cement", "Strength", None], [None, None, *ages], *ROWS]
     sheet = read_sheet(workbook(merge=["C1:D1"], Data=rows), [f"Strength {ages[1]}"])
     assert sheet.names == ["Mix", "Cement", *(f"Strength {age}" for age in ages)]
-    assert sheet.numbers(sheet.names[3])[0].tolist() == STRENGTHS
+    assert sheet.reading(sheet.names[3]).values.tolist() == STRENGTHS
 
 
 def test_a_cell_merged_downwards_holds_for_each_row(workbook):
     sheet = read_sheet(workbook(merge=["B2:B4"], Data=[NAMES, *ROWS]), ["fc"])
-    assert sheet.numbers("Cement")[0][:4].tolist() == [300, 300, 300, 363]
+    assert sheet.reading("Cement").values[:4].tolist() == [300, 300, 300, 363]
     assert "Merged" in sheet.notes[0]
 
 
@@ -149,14 +149,16 @@ def test_the_sheet_that_holds_the_target_is_taken(workbook):
     ],
 )
 def test_spellings_of_numbers(read, cells, expected):
-    values, problems = read(text([["a", "fc"], *(["0.5", c] for c in cells)], "\t")).numbers("fc")
+    numbers = read(text([["a", "fc"], *(["0.5", c] for c in cells)], "\t")).reading("fc")
+    values, problems = numbers.values, numbers.problems
     np.testing.assert_array_equal(values, expected)
     assert not problems
 
 
 @pytest.mark.parametrize("cell", ["<0.1", "inf", "1_2", "10-20", "3.5*", "35.2¹", "5 kg", "1.2.3"])
 def test_stray_text_is_never_a_number(read, cell):
-    values, problems = read(f"a\tfc (MPa)\n1\t2.5\n2\t{cell}\n3\t4.5\n").numbers("fc")
+    numbers = read(f"a\tfc (MPa)\n1\t2.5\n2\t{cell}\n3\t4.5\n").reading("fc (MPa)")
+    values, problems = numbers.values, numbers.problems
     assert np.isnan(values[1])
     unlike = "cannot be converted to MPa (they measure different things)"
     assert problems == {1: f"'{cell}' {unlike if cell == '5 kg' else 'is not a number'}"}
@@ -173,14 +175,14 @@ def test_stray_text_is_never_a_number(read, cell):
 )
 def test_an_ambiguous_number_is_refused_with_its_place(read, content):
     with pytest.raises(InputError, match=r"row 3, column 'fc'.*ambiguous"):
-        read(content).numbers("fc")
+        read(content).reading("fc")
 
 
 def test_workbook_cells(workbook):
     cells = [1.0, "1", "#DIV/0!", datetime.date(2024, 3, 1), 2.5]
     sheet = read_sheet(workbook(Data=[["a", "fc"], *([7, cell] for cell in cells)]), ["fc"])
     assert sheet.texts("fc")[:3] == ["1", "1", None]
-    problems = sheet.numbers("fc")[1]
+    problems = sheet.reading("fc").problems
     assert list(problems) == [2, 3]
     assert "error" in problems[2] and "date" in problems[3]
 

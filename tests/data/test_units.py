@@ -11,7 +11,7 @@ from helpers import keys_for
 from repro.data.load import load_table
 from repro.data.new_rows import rows_from_frame
 from repro.data.unit_words import WORDS
-from repro.data.units import NotConvertible, converted, in_unit, is_customary, is_unit, same_unit
+from repro.data.units import NotConvertible, in_unit, is_customary, is_unit, same_unit
 from repro.errors import InputError
 
 # The definitions, in kg, m, m/s² and litres.
@@ -64,7 +64,7 @@ ONE = np.array([1.0])
     ],
 )
 def test_factors(given, wanted, factor):
-    assert is_unit(given) and converted(ONE, given, wanted) == pytest.approx([factor], rel=1e-10)
+    assert is_unit(given) and in_unit(ONE, given, wanted) == pytest.approx([factor], rel=1e-10)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,6 @@ def test_factors(given, wanted, factor):
     ],
 )
 def test_refusals(given, wanted, cause):
-    assert converted(ONE, given, wanted) is None
     with pytest.raises(NotConvertible, match=cause):
         in_unit(ONE, given, wanted)
 
@@ -111,7 +110,7 @@ def test_spellings_and_customary_units():
 def test_pint_is_not_loaded_where_nothing_is_converted():
     code = (
         "import sys; from repro.data import matching, units as u; u.is_customary('ksf');"
-        "assert u.converted([1], 'Mpa', 'MPa') == [1] and 'pint' not in sys.modules"
+        "assert u.in_unit([1], 'Mpa', 'MPa') == [1] and 'pint' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 
@@ -121,7 +120,7 @@ def read(tmp_path):
     def new_value(trained, heading, cell=2):
         load = np.random.default_rng(0).uniform(50, 300, 20).round(1)
         keys_for(pd.DataFrame({trained: load, "y": np.arange(20) % 7 + 1.5}), tmp_path / "t.csv")
-        table = load_table(tmp_path / "t.csv", "y", [trained])
+        table = load_table(tmp_path / "t.csv", "y", inputs=[trained])
         rows = rows_from_frame(pd.DataFrame({heading: [cell]}), table, [trained])
         return rows.problems.get(0, rows.inputs[trained][0])
 

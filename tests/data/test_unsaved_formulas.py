@@ -7,6 +7,7 @@ import pytest
 import xlsxwriter
 from helpers import by_libreoffice
 
+from repro.data.dataset import Dataset
 from repro.data.external import with_test_table
 from repro.data.load import load_table
 from repro.data.new_rows import rows_from_file
@@ -70,7 +71,7 @@ def test_a_whole_column_of_them_names_the_cause(with_formulas):
         table = load_table(with_formulas(["Fly ash"], count), "fc")
         assert [WHY in left.reason for left in table.omissions] == [True]
     with pytest.raises(InputError, match="no saved value"):
-        load_table(with_formulas(["Fly ash"], 40), "fc", ["Cement", "Fly ash"])
+        load_table(with_formulas(["Fly ash"], 40), "fc", inputs=["Cement", "Fly ash"])
     for names in (["fc"], list(MIXES)):
         with pytest.raises(InputError, match="no saved value"):
             load_table(with_formulas(names, 40), "fc")
@@ -82,7 +83,7 @@ def test_new_rows_and_test_rows(with_formulas, table, names):
     rows = rows_from_file(path, table, table.inputs, None, None).matched
     assert rows.inputs[names[0]].isna().tolist() == [True] * 3 + [False] * 37
     assert [WHY in rows.problems[position] for position in range(3)] == [True] * 3
-    both = with_test_table(table, path, None, None, "drop", "stop", {})
+    both = with_test_table(table, path, Dataset(path=""))
     assert len(both.test_rows) == 37 and any(WHY in note for note in both.notes)
 
 

@@ -3,24 +3,34 @@
 import numpy as np
 import pandas as pd
 
-from repro.data.roles.assign import ANOTHER_TABLE, CONSTANT, Roles
+from repro.data.names import unit_in
+from repro.data.roles.assign import CONSTANT, Roles
 from repro.data.roles.labels import counts_rows
-from repro.data.table import Column, some_rows
+from repro.data.roles.questions import ANOTHER_TABLE
+from repro.data.table import Column, Role, Table, some_rows
 
 
-def columns(roles: Roles, frame: pd.DataFrame, zero: bool) -> list[Column]:
-    """`frame` holds the usable rows. With `zero`, any empty number stands for 0."""
-    own = [_column(roles, name, frame, zero) for name in roles.sheet.names]
-    return own + [Column(name, "unused", ANOTHER_TABLE) for name in roles.sheet.elsewhere]
+def columns(
+    roles: Roles, frame: pd.DataFrame, derived: pd.DataFrame, added: list[str]
+) -> list[Column]:
+    """`frame` holds the usable rows, and `added` names the `derived` columns that are inputs."""
+    entries = [_column(roles, name, frame) for name in roles.sheet.names]
+    entries += [Column(name, "unused", ANOTHER_TABLE) for name in roles.sheet.elsewhere]
+    for name, values in derived.items():
+        role: Role = "input" if name in added else "unused"
+        reason = f"= {roles.keys.derived[name]}"
+        entries.append(Column(name, role, reason, unit_in(name), values.min(), values.max()))
+    return entries
 
 
-def _column(roles: Roles, name: str, frame: pd.DataFrame, zero: bool) -> Column:
+def _column(roles: Roles, name: str, frame: pd.DataFrame) -> Column:
     role, reason = roles.decided[name]
     values = frame[name] if name in frame else roles.values.get(name, pd.Series(dtype=object))
     known = values.reindex(frame.index).dropna()
     is_numeric = known.dtype.kind == "f" and len(known) > 0
     unit = roles.unit(name) or (roles.sheet.reading(name).unit if is_numeric else "")
     filling = roles.fillings.get(name)
+    means_zero = is_numeric and (roles.keys.missing == "zero" or name in roles.keys.gaps_zero)
     is_signed = is_numeric and roles.sheet.reading(name).signed
     is_share = is_numeric and not unit and known.between(0, 1).all()
     return Column(
@@ -31,8 +41,9 @@ def _column(roles: Roles, name: str, frame: pd.DataFrame, zero: bool) -> Column:
         low=float(known.min()) if is_numeric else None,
         high=float(known.max()) if is_numeric else None,
         constant=known.tolist()[0] if reason.startswith(CONSTANT) and len(known) else None,
-        blank=filling.value if filling else 0.0 if zero and is_numeric else None,
+        blank=filling.value if filling else 0.0 if means_zero else None,
         percent="signed" if is_signed else "perhaps fractions" if is_share else None,
+        unreported=name in roles.unreported,
     )
 
 
@@ -61,7 +72,11 @@ def _notes_on_values(roles: Roles, column: pd.Series) -> list[str]:
             f"{filling.why} ({sheet.rows_at(filling.positions)})."
         )
     if len(gaps := column.index[column.isna()]):
-        found.append(f"'{name}' is filled in from training rows in {sheet.rows_at(gaps)}.")
+        is_a_state = name in roles.unreported and column.dtype.kind != "f"
+        what = (
+            "has the category 'not reported'" if is_a_state else "is filled in from training rows"
+        )
+        found.append(f"'{name}' {what} in {sheet.rows_at(gaps)}.")
     if column.nunique() == 1:
         found.append(f"'{name}' is the same in every usable row.")
     if column.dtype.kind != "f":
@@ -79,9 +94,8 @@ def _notes_on_values(roles: Roles, column: pd.Series) -> list[str]:
     return found
 
 
-def notes_on_split(groups: np.ndarray, test_rows: list[int] | None) -> list[str]:
-    if test_rows is None:
-        return []
-    shared = int(np.isin(groups[test_rows], np.delete(groups, test_rows)).sum())
-    note = f"{shared} of the {len(test_rows)} test rows share a group with training rows."
+def notes_on_split(table: Table) -> list[str]:
+    groups, tested = np.array(table.groups), table.test_rows or []
+    shared = np.isin(groups[tested], np.delete(groups, tested)).sum()
+    note = f"{shared} of the {len(tested)} test rows share a group with training rows."
     return [note] if shared else []

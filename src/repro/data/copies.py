@@ -1,4 +1,4 @@
-"""Given test rows that repeat a training row. A model earns no score by remembering those."""
+"""Given test rows that repeat a training row. A model earns no score by remembering a row."""
 
 from dataclasses import replace
 
@@ -11,6 +11,7 @@ from repro.data.table import Omission, Table, row_ranges
 from repro.errors import InputError
 
 FEWEST_TEST_ROWS = 2
+_HALF_A_PLACE = 0.501  # what rounding can change, in units of the last decimal place
 _REASON = "the inputs and result are those of a training row, so it would be no test"
 
 
@@ -42,15 +43,15 @@ def without_copies(table: Table, place: str = "") -> Table:
 
 
 def _copies(rows: pd.DataFrame, is_test: np.ndarray) -> np.ndarray:
-    """A mask. A copy may have been rounded, or have passed through other units."""
+    """A mask of the copies. A copy may have been rounded, or have passed through other units."""
     points = np.column_stack([_in_last_places(column, is_test) for _, column in rows.items()])
     training = scipy.spatial.KDTree(points[~is_test])
-    distances, _ = training.query(points, p=np.inf, distance_upper_bound=0.501)
+    distances, _ = training.query(points, p=np.inf, distance_upper_bound=_HALF_A_PLACE)
     return is_test & np.isfinite(distances)
 
 
 def _in_last_places(column: pd.Series, is_test: np.ndarray) -> np.ndarray:
-    """Counted in the last decimal place of the side that is rounded more."""
+    """The values, counted in the last decimal place of the side that is rounded more."""
     if column.dtype.kind != "f":
         return pd.factorize(column)[0]
     step = max(resolution(column[side].dropna().to_numpy()) for side in (is_test, ~is_test))

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Annotated, Literal, get_args
 
-import numpy as np
 from pydantic import BeforeValidator, Field
 
+from repro.data.account import notes_on_split
+from repro.data.assembly import assembled
 from repro.data.copies import without_copies
 from repro.data.external import with_test_table
-from repro.data.load import load_table
 from repro.data.reading.grids import TableSource
 from repro.data.table import Table
 from repro.errors import InputError
@@ -17,22 +17,6 @@ from repro.strict import Names, Strict, listed, one_of
 
 Missing = Literal["drop", "impute", "zero"]
 Slips = Literal["stop", "drop", "keep"]
-_OF_READING = {
-    "target",
-    "inputs",
-    "sheet",
-    "encoding",
-    "group",
-    "exclude",
-    "missing",
-    "slips",
-    "derived",
-    "rows",
-    "skip_rows",
-    "test_rows",
-}
-
-
 Picked = Annotated[str, BeforeValidator(lambda given: ", ".join(map(str, listed(given))))]
 
 
@@ -91,39 +75,29 @@ class Dataset(Strict):
         predictions: Collection[str] = (),
         claimed: Collection[str] = (),
     ) -> Table:
-        """The arguments are those of `load_table`."""
-        if sum(map(bool, [self.has_test_table, self.test_rows, split_column])) > 1:
-            raise InputError(
-                "Give the test rows by only one of split.column, dataset.test_rows and "
-                "dataset.test_path."
-            )
-        table = load_table(
-            source,
-            **self.model_dump(include=_OF_READING),
-            extra=[self.category] if self.category else [],
-            split_column=None if self.gives_test_rows else split_column,
-            optional_inputs=optional_inputs,
-            needed=needed,
-            predictions=predictions,
-            claimed=claimed,
-        )
+        """Read the table, and give its columns their roles. Doubts become `Table.questions`.
+
+        Parameters
+        ----------
+        source, test_source
+            A file or a DataFrame, and the one with the test rows if that is another.
+        split_column
+            The column that marks the test rows. "" means the one with train and test labels.
+        optional_inputs
+            Whether the table's own columns stand in unless all of `inputs` are present.
+        needed, predictions, claimed
+            Columns to carry along if present: those that formulas name, predictions to be scored,
+            and those that a paper's claims name, which may have gaps.
+        """
+        ways = [way for way in (self.has_test_table, self.test_rows, split_column) if way]
+        if len(ways) > 1:
+            keys = "split.column, dataset.test_rows and dataset.test_path"
+            raise InputError(f"Give the test rows by only one of {keys}.")
+        split = None if self.gives_test_rows else split_column
+        table = assembled(source, self, split, optional_inputs, needed, predictions, claimed)
         if self.has_test_table:
-            table = with_test_table(
-                table if optional_inputs else table.with_units(self.units),
-                source if test_source is None else test_source,
-                self.test_sheet,
-                self.encoding,
-                self.missing,
-                self.slips,
-                self.test_columns,
-            )
+            table = table if optional_inputs else table.with_units(self.units)
+            table = with_test_table(table, source if test_source is None else test_source, self)
         if self.copies == "drop":
             table = without_copies(table, " of the test table" if self.has_test_table else "")
-        return replace(table, notes=table.notes + _notes_on_split(table))
-
-
-def _notes_on_split(table: Table) -> list[str]:
-    groups, tested = np.array(table.groups), table.test_rows or []
-    shared = np.isin(groups[tested], np.delete(groups, tested)).sum()
-    note = f"{shared} of the {len(tested)} test rows share a group with training rows."
-    return [note] if shared else []
+        return replace(table, notes=table.notes + notes_on_split(table))

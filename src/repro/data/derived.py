@@ -14,18 +14,18 @@ from repro.expressions import Expression
 def columns_of(
     expression: Expression, names: Iterable[str], columns: Sequence[str], target: str
 ) -> dict[str, str]:
-    """The column that each of these names in the expression means."""
+    """The column that each of the `names` in the expression means."""
     found = {}
     for name in names:
-        own = candidates(name, columns)
-        if own == [target]:
+        meant = candidates(name, columns)
+        if meant == [target]:
             raise expression.fault_in(name, f"'{target}' is the target, which no model may read")
-        if len(own) > 1:
-            raise expression.fault_in(name, f"'{name}' could be {quoted(own, ' or ')}")
-        if not own:
+        if len(meant) > 1:
+            raise expression.fault_in(name, f"'{name}' could be {quoted(meant, ' or ')}")
+        if not meant:
             others = [column for column in columns if column != target]
             raise expression.fault_in(name, str(unknown("column", name, others)))
-        found[name] = own[0]
+        found[name] = meant[0]
     return found
 
 
@@ -38,12 +38,10 @@ def sources_of(
         if taken := match(name, [*columns, *sources]):
             raise InputError(f"dataset.derived: '{name}' is the name of the column '{taken}'.")
         expression = Expression(text)
-        own = columns_of(expression, expression.names, [*columns, *sources], target).values()
-        if not own:
+        used = columns_of(expression, expression.names, [*columns, *sources], target).values()
+        if not used:
             raise InputError(f"dataset.derived: '{name}' names no column, so it is a constant.")
-        sources[name] = list(
-            dict.fromkeys(n for used in own for n in [*sources.get(used, []), used])
-        )
+        sources[name] = [*dict.fromkeys(n for part in used for n in [*sources.get(part, []), part])]
     return sources
 
 
@@ -53,12 +51,12 @@ def with_derived(
     known = dict(columns)
     for name, text in derived.items():
         expression = Expression(text)
-        known[name] = expression({own: known[str(match(own, known))] for own in expression.names})
+        known[name] = expression({n: known[str(match(n, known))] for n in expression.names})
     return known
 
 
 def levels_of(columns: Mapping[str, pd.Series]) -> dict[str, list[str]]:
-    return {n: [*own.dropna().unique()] for n, own in columns.items() if own.dtype.kind != "f"}
+    return {name: [*c.dropna().unique()] for name, c in columns.items() if c.dtype.kind != "f"}
 
 
 def checked_values(
@@ -71,7 +69,7 @@ def checked_values(
     known = frame.copy(deep=False)
     for name, text in derived.items():
         expression = Expression(text)
-        used = {own: known[match(own, known)] for own in expression.names}
+        used = {typed: known[match(typed, known)] for typed in expression.names}
         if is_whole:
             expression.check_text(levels_of(used))
         has_gap = pd.DataFrame(used).isna().any(axis=1).to_numpy()

@@ -1,25 +1,17 @@
 """A sheet of new rows, matched by name to a fitted table's columns and put into their units."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from repro.data.names import (
-    candidates,
-    plain,
-    possible_unit_in,
-    quoted,
-    split_unit,
-    tidy,
-    unit_in,
-    words,
-)
-from repro.data.reading.cells import WHY_UNSAVED, as_text, says_none
-from repro.data.reading.grids import UNSAVED, is_blank
+from repro.data.names import candidates, plain, possible_unit_in, quoted, split_unit, tidy, unit_in
+from repro.data.reading.cells import WHY_UNSAVED, as_text, is_missing, says_none
+from repro.data.reading.grids import UNSAVED, Cell
 from repro.data.reading.sheet import Sheet
-from repro.data.roles import vocabulary
-from repro.data.roles.values import codes_among
+from repro.data.reading.values import codes_among
+from repro.data.roles import gaps, vocabulary
 from repro.data.table import Column, Table
 from repro.data.units import NotConvertible, in_unit, is_customary, is_unit, same_unit
 from repro.errors import InputError
@@ -52,17 +44,16 @@ def matched(sheet: Sheet, fitted: Table, inputs: list[str]) -> Matched:
         if fitted.frame[name].dtype.kind == "f":
             values[name] = _numbers(sheet, heading, columns[name], fitted.frame[name], rows.notes)
             problems = sheet.reading(heading).problems
-            gaps = {p: why for p, why in problems.items() if np.isnan(values[name][p])}
+            unread = {p: why for p, why in problems.items() if np.isnan(values[name][p])}
         else:
             values[name] = _categories(sheet, heading, list(fitted.frame[name].dropna().unique()))
-            gaps = dict.fromkeys(
-                np.flatnonzero(sheet.cells[heading] == UNSAVED).tolist(), WHY_UNSAVED
-            )
-        rows.problems |= {position: f"{heading}: {why}" for position, why in gaps.items()}
+            unsaved = np.flatnonzero(sheet.cells[heading] == UNSAVED).tolist()
+            unread = dict.fromkeys(unsaved, WHY_UNSAVED)
+        rows.problems |= {position: f"{heading}: {why}" for position, why in unread.items()}
     rows.inputs = pd.DataFrame(values)
     has_values = rows.inputs.notna().any(axis=1)
-    for name, heading in headings.items():
-        _fill_empty(sheet, heading, columns[name], rows, has_values)
+    for name in headings:
+        _fill_empty(sheet, columns[name], fitted.frame[name], rows, has_values)
     _check_other_columns(sheet, fitted, rows)
     return rows
 
@@ -106,9 +97,10 @@ def _numbers(
     given = _given_unit(sheet, heading, column)
     is_share = not given or same_unit(given, "%")
     if column.percent and is_share:
-        return values * _percent_factor(
-            what, values, bool(given), bool(reading.signed), column, known, notes
-        )
+        factor = _percent_factor(what, values, bool(given), bool(reading.signed), column, known)
+        if factor != 1:
+            notes.append(f"{what} was read as a share of 1, as in the run's table.")
+        return values * factor
     if not given:
         return values
     wanted = _wanted_unit(column, known)
@@ -118,9 +110,8 @@ def _numbers(
                 f"{what} is in {given}, but the run's table gave no unit for its "
                 f"{known.min():g} to {known.max():g}. Write it in that table's unit, and name none."
             )
-        notes.append(
-            f"'{heading}' is in {given}, and was taken as it is: the run's table gave no unit."
-        )
+        taken = "was taken as it is: the run's table gave no unit"
+        notes.append(f"'{heading}' is in {given}, and {taken}.")
         return values
     try:
         values = in_unit(values, given, wanted)
@@ -146,18 +137,12 @@ def _wanted_unit(column: Column, known: pd.Series) -> str:
     # An earlier version took `(tonnes)` for part of the name.
     if is_unit(bracket := unit_in(tidy(column.name))):
         return bracket
-    named = [word for word in words(column.name).split() if word in _UNITS_OF_AGE]
+    named = [word for word in vocabulary.spoken(column.name).split() if word in _UNITS_OF_AGE]
     return named[0] if named else "d" if vocabulary.holds_ages(known) else ""
 
 
 def _percent_factor(
-    what: str,
-    values: np.ndarray,
-    is_percent: bool,
-    is_signed: bool,
-    column: Column,
-    known: pd.Series,
-    notes: list[str],
+    what: str, values: np.ndarray, in_percent: bool, signed: bool, column: Column, known: pd.Series
 ) -> float:
     """40% is 40 in one table and 0.4 in another. Only the training values may tell which."""
     sizes, largest = known[known != 0].abs(), np.nanmax(np.abs(values), initial=0)
@@ -166,13 +151,13 @@ def _percent_factor(
         return bool(sizes.min() / _NEAR <= largest * factor <= sizes.max() * _NEAR)
 
     if column.percent == "signed":
-        if not is_signed and largest <= 1 and fits(100) and not (is_percent and fits(1)):
+        if not signed and largest <= 1 and fits(100) and not (in_percent and fits(1)):
             raise InputError(
                 f"{what} is ambiguous: {largest:g} could be {largest:g}% or {100 * largest:g}%. "
                 f"Write it with its sign, or as {100 * largest:g}."
             )
         return 1
-    if not largest or not (is_signed or (is_percent and not column.unit)):
+    if not largest or not (signed or (in_percent and not column.unit)):
         return 1
     if fits(1) and not fits(0.01) and (column.unit or largest <= sizes.max() < 1):
         return 1
@@ -182,7 +167,6 @@ def _percent_factor(
             f"unit, so {largest:g}% could be {largest:g} or {largest / 100:g}. Write it as that "
             "table does."
         )
-    notes.append(f"{what} was read as a share of 1, as in the run's table.")
     return 0.01
 
 
@@ -202,21 +186,25 @@ def _categories(sheet: Sheet, heading: str, levels: list[str]) -> pd.Series:
 
 
 def _fill_empty(
-    sheet: Sheet, heading: str, column: Column, rows: Matched, has_values: pd.Series
+    sheet: Sheet, column: Column, known: pd.Series, rows: Matched, has_values: pd.Series
 ) -> None:
     """An empty cell means what it meant in the run's table, and a dash none of a dose."""
-    cells = sheet.cells[heading][rows.inputs[column.name].isna() & has_values]
-    if column.blank is not None:
-        empty = [p for p, cell in cells.items() if is_blank(cell) or says_none(cell)]
-    else:
-        is_dose = column.low == 0 and vocabulary.is_addition(column.name, column.unit)
-        empty = [p for p, cell in cells.items() if is_dose and says_none(cell)]
-    if empty:
-        rows.inputs.loc[empty, column.name] = column.blank or 0.0
-        rows.notes.append(
-            f"In '{heading}', a dash or an empty cell was read as {column.blank or 0} "
-            f"({sheet.rows_at(empty)})."
-        )
+    heading = rows.headings[column.name]
+
+    def fill(test: Callable[[Cell], bool], value: float | str, meaning: str) -> None:
+        values = rows.inputs[column.name][has_values].rename(heading)
+        if len(positions := gaps.marked(sheet, values, test)):
+            rows.inputs.loc[positions, column.name] = value
+            rows.notes.append(f"In '{heading}', {meaning} ({sheet.rows_at(positions)}).")
+
+    is_dose = column.low == 0 and vocabulary.is_addition(column.name, column.unit)
+    if column.blank is not None or is_dose:
+        test = says_none if column.blank is None else gaps.is_empty
+        fill(test, column.blank or 0.0, f"a dash or an empty cell was read as {column.blank or 0}")
+    if column.unreported:
+        # A model is fitted with the median in such gaps.
+        value = float(known.median()) if known.dtype.kind == "f" else gaps.NOT_REPORTED
+        fill(is_missing, value, f"a gap was read as {as_text(value)}, as in the training rows")
 
 
 def _check_other_columns(sheet: Sheet, fitted: Table, rows: Matched) -> None:
@@ -239,12 +227,11 @@ def _check_other_columns(sheet: Sheet, fitted: Table, rows: Matched) -> None:
             given = pd.Series(_numbers(sheet, heading, column, known, []))
             differs = given.notna() & ~np.isclose(given, column.constant, rtol=1e-9, atol=0)
             unread = given.index[given.isna()].intersection(list(sheet.reading(heading).problems))
-            differs[unread], given = True, given.astype(object).fillna(sheet.cells[heading])
+            differs[unread] = True
+            given = given.astype(object).fillna(sheet.cells[heading])
         for position, value in given[differs].items():
-            doubt = (
-                f"{column.name} = {as_text(value)}, but every training row had "
-                f"{as_text(column.constant)}"
-            )
+            usual = as_text(column.constant)
+            doubt = f"{column.name} = {as_text(value)}, but every training row had {usual}"
             rows.doubts[position] = "; ".join(filter(None, [rows.doubts.get(position), doubt]))
     if unused:
         rows.notes.append(f"No input of the model, so without effect: {quoted(unused)}.")

@@ -15,6 +15,7 @@ _CONTROL_IN_A_NUMBER = re.compile(rf"(?<=[\d.]){_CONTROL.pattern}+(?=[\d.])")
 _CONTROL_SPACE = re.compile("[\x0b\x0c\x1c-\x1f\x85]")
 _TRAILING_BRACKET = re.compile(r"(.*?\S)\s*[(\[（]([^()\[\]（）]+)[)\]）]")
 _NESTED_BRACKET = re.compile(r"(.*?\S)\s*[(\[]([^()\[\]]+\([^()]+\))[)\]]")  # [kg/(m2 h)]
+_DESCRIBES = re.compile(r"^\d|(?:^| )[^\W\d]{4,}(?: |$)|^(?:std|sd|avg|max|exp|s)$")
 # The brackets that cannot be a unit. Any other word may be one, as `bags` is.
 _SURELY_NO_UNIT = re.compile(
     r"[-–—/1]?|mean|average|avg|median|std|sd|max|exp|experimental|measured|observed|actual|tested"
@@ -52,6 +53,11 @@ def split_unit(name: str) -> tuple[str, str]:
     return (parts[1], parts[2].strip()) if parts else (name, "")
 
 
+def without_unit(name: str) -> str:
+    bare, bracket = split_unit(name)
+    return bare if is_unit(bracket) else name
+
+
 def label(name: str, unit: str) -> str:
     """A column's name with its unit, unless the name already shows it."""
     shown = any(f"{bracket}{unit}".casefold() in name.casefold() for bracket in "([（")
@@ -63,14 +69,11 @@ def unit_in(name: str) -> str:
     bracket = split_unit(name)[1]
     if is_unit(first := bracket.split(",")[0]):
         return first
-    describes = re.search(
-        r"^\d|(?:^| )[^\W\d]{4,}(?: |$)|^(?:std|sd|avg|max|exp|s)$", plain(bracket)
-    )
-    return "" if describes else bracket
+    return "" if _DESCRIBES.search(plain(bracket)) else bracket
 
 
 def possible_unit_in(name: str) -> str:
-    """The same, but a bracket that only may be a unit is one: for where a miss would cost more."""
+    """The unit in a name, or any bracket that may be one: for where a miss would cost more."""
     bracket = split_unit(name)[1]
     return "" if _SURELY_NO_UNIT.fullmatch(plain(bracket)) else unit_in(name) or bracket
 

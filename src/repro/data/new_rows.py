@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from repro.data.matching import Matched, heading_of, matched, measured
-from repro.data.names import label, quoted, split_unit
+from repro.data.names import label, quoted, split_unit, without_unit
 from repro.data.reading.cells import as_text
 from repro.data.reading.grids import Percent, TableSource
 from repro.data.reading.sheet import Sheet, read_sheet, sheet_of
@@ -41,9 +41,7 @@ def rows_from_file(
     path: TableSource, fitted: Table, inputs: list[str], sheet: str | None, encoding: str | None
 ) -> NewRows:
     # Without their units, since the file may have others.
-    wanted = [
-        bare if is_unit(unit) else name for name in inputs for bare, unit in [split_unit(name)]
-    ]
+    wanted = [without_unit(name) for name in inputs]
     source = read_sheet(path, wanted, sheet, encoding, also=inputs, every_row=True)
     rows = matched(source, fitted, inputs)
     _refuse_other_headings(source, rows, list(fitted.frame.select_dtypes(float)))
@@ -54,13 +52,9 @@ def rows_from_file(
     values = _with_numbers(source, list(rows.headings.values())) if is_text else source.cells
     # The units row is not copied, so its units go into the headings.
     headings = {name: label(name, unit) for name, unit in source.units.items()}
-    return NewRows(
-        source.cells.rename(columns=headings),
-        values.rename(columns=headings),
-        rows,
-        is_text and source.decimal_comma,
-        _measured(source, fitted, rows),
-    )
+    cells, values = source.cells.rename(columns=headings), values.rename(columns=headings)
+    decimal_comma = is_text and source.decimal_comma
+    return NewRows(cells, values, rows, decimal_comma, _measured(source, fitted, rows))
 
 
 def _measured(source: Sheet, fitted: Table, rows: Matched) -> np.ndarray | float:
@@ -85,9 +79,8 @@ def rows_from_pairs(pairs: Sequence[str], fitted: Table, inputs: list[str]) -> N
             raise InputError(f"'{name}' is given twice.")
         typed[name] = key, text.strip()
     if missing := [name for name in inputs if not typed.get(name, ("", ""))[1]]:
-        raise InputError(
-            f"Give a file of rows, or name=value for each input. Missing: {quoted(missing)}."
-        )
+        advice = "Give a file of rows, or name=value for each input."
+        raise InputError(f"{advice} Missing: {quoted(missing)}.")
     rows = matched(sheet_of(pd.DataFrame([dict(typed.values())]), "the command"), fitted, inputs)
     if rows.problems:
         raise InputError(f"{rows.problems[0]}. Write it as in 0.45.")
@@ -98,20 +91,20 @@ def rows_from_pairs(pairs: Sequence[str], fitted: Table, inputs: list[str]) -> N
 
 def _refuse_other_headings(source: Sheet, rows: Matched, numeric: list[str]) -> None:
     """Rows under a second header, with other units or in another order, would be misread."""
-    own_names = list(rows.headings.values())
-    for own in (rows.headings[name] for name in numeric if name in rows.headings):
-        unit = source.units.get(own, "")
-        for position in source.reading(own).problems:
-            text = as_text(source.cells[own][position])
+    headings = list(rows.headings.values())
+    for column in (rows.headings[name] for name in numeric if name in rows.headings):
+        unit = source.units.get(column, "")
+        for position in source.reading(column).problems:
+            text = as_text(source.cells[column][position])
             bare, bracket = split_unit(text)
             written = bracket or text.strip("()[]")
-            heading = heading_of(text, own_names) or heading_of(bare, own_names)
+            heading = heading_of(text, headings) or heading_of(bare, headings)
             is_other_unit = is_unit(written) and not same_unit(written, unit)
-            if (heading and heading != own) or (is_other_unit and (heading or not bracket)):
+            if (heading and heading != column) or (is_other_unit and (heading or not bracket)):
                 raise InputError(
                     f"{source.source}, row {source.rows[position]}: a second table starts here, "
-                    f"with '{text}' under '{label(own, unit)}'. Predict each table from a file of "
-                    "its own."
+                    f"with '{text}' under '{label(column, unit)}'. Predict each table from a "
+                    "file of its own."
                 )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from repro.data.derived import columns_of, levels_of
 from repro.data.reading.sheet import Sheet
-from repro.data.roles.values import values_of
+from repro.data.reading.values import values_of
 from repro.errors import InputError
 from repro.expressions import Expression
 
@@ -29,13 +29,13 @@ def picked(sheet: Sheet, key: str, text: str) -> np.ndarray:
         return mask
     expression = Expression(text)
     names = columns_of(expression, expression.names, sheet.names, target="")
-    columns = {name: values_of(sheet, own) for name, own in names.items()}
+    columns = {name: values_of(sheet, heading) for name, heading in names.items()}
     expression.check_text(levels_of(columns))
     return holds(expression, columns, len(sheet.rows))
 
 
 def holds(condition: Expression, columns: Mapping[str, pd.Series], rows: int) -> np.ndarray:
-    """It holds in no row that lacks one of its columns."""
+    """A mask of the rows that meet the condition. A row that lacks one of its columns does not."""
     values = condition(columns) + np.zeros(rows)
     if not np.isin(values, (0, 1)).all():
         raise condition.fault(0, "it is no condition, such as Age == 28")

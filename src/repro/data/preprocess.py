@@ -32,9 +32,7 @@ class Preprocess(Strict):
     target: Literal["plain", "log"] = "plain"
     components: Count | None = None
     reduction: Annotated[Reduction, one_of("reduction", get_args(Reduction))] = "pca"
-    gamma: Annotated[Positive, Field(ge=1e-6)] | None = (
-        None  # of the kernel, on standardised inputs
-    )
+    gamma: Annotated[Positive, Field(ge=1e-6)] | None = None  # of a kernel on standardised inputs
 
     @property
     def ends(self) -> tuple[float, float]:
@@ -72,19 +70,15 @@ class Preprocessor:
         fills, levels = _fills_and_levels(columns)
         # No level at all would be a point far from every training row.
         unseen = {name: fills[name] for name in levels}
-        own = cls(inputs or list(columns), fills, levels, derived or {}, unseen)
-        X, projection, log = own.encode(columns), None, steps.target == "log"
+        encoder = cls(inputs or list(columns), fills, levels, derived or {}, unseen)
+        X, projection, log = encoder.encode(columns), None, steps.target == "log"
         if steps.components:
             projection = Projection.of(X, steps.components, steps.reduction, steps.gamma)
             X = projection(X)
-        return replace(
-            own,
-            projection=projection,
-            scaling=steps.scaling,
-            scale=Scale.of(X, steps.scaling, steps.ends),
-            log=log,
-            target_scale=Scale.of(np.log(target) if log else target, steps.scaling, steps.ends),
-        )
+        scale = Scale.of(X, steps.scaling, steps.ends)
+        target_scale = Scale.of(np.log(target) if log else target, steps.scaling, steps.ends)
+        scaled = replace(encoder, scaling=steps.scaling, scale=scale, target_scale=target_scale)
+        return replace(scaled, projection=projection, log=log)
 
     @classmethod
     def unscaled(
@@ -101,7 +95,7 @@ class Preprocessor:
 
     @property
     def has_landmarks(self) -> bool:
-        """Whether it holds training rows, through which the inputs act in no closed form."""
+        """Whether the inputs act through stored training rows, and so in no closed form."""
         return bool(self.projection and self.projection.landmarks)
 
     def encode(self, columns: pd.DataFrame) -> np.ndarray:
@@ -128,7 +122,7 @@ class Preprocessor:
     @cached_property
     def _scales(self) -> np.ndarray:
         ends = (self.scale.offset, self.scale.width)
-        return np.array([np.broadcast_to(own, len(self.features)) for own in ends])
+        return np.array([np.broadcast_to(end, len(self.features)) for end in ends])
 
     def transform_one(self, name: str, values: np.ndarray) -> tuple[list[int], np.ndarray]:
         """An input's columns in the result of `transform`, if nothing is derived or projected."""

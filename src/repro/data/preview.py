@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from repro.data.reading.grids import TableSource
 from repro.data.reading.sheet import Sheet, read_sheets
-from repro.data.roles.values import values_of
+from repro.data.reading.values import values_of
 from repro.errors import InputError
 
 
@@ -26,10 +26,12 @@ class Preview:
 
 
 def preview(path: TableSource, sheet: str | None, encoding: str | None) -> list[Preview]:
-    return [
-        Preview(own.sheet, len(own.rows), [_contents(own, name) for name in own.names], own.notes)
-        for own in read_sheets(path, sheet, encoding)
-    ]
+    return [_preview(found) for found in read_sheets(path, sheet, encoding)]
+
+
+def _preview(sheet: Sheet) -> Preview:
+    columns = [_contents(sheet, name) for name in sheet.names]
+    return Preview(sheet.sheet, len(sheet.rows), columns, sheet.notes)
 
 
 def _contents(sheet: Sheet, name: str) -> Contents:
@@ -38,10 +40,9 @@ def _contents(sheet: Sheet, name: str) -> Contents:
     except InputError as error:
         return Contents(name, str(error))
     unit, gaps = sheet.units.get(name, ""), len(sheet.rows) - len(known)
-    lacking = f", none in {gaps:,} row{'s' * (gaps > 1)}" * bool(gaps)
+    lacking = f", none in {gaps:,} {'rows' if gaps > 1 else 'row'}" if gaps else ""
     if not len(known):
         return Contents(name, "nothing", unit)
     if known.dtype.kind != "f":
         return Contents(name, f"text, {known.nunique():,} different{lacking}", unit)
-    unit = unit or sheet.reading(name).unit
-    return Contents(name, f"numbers{lacking}", unit, float(known.min()), float(known.max()))
+    return Contents(name, f"numbers{lacking}", sheet.unit_of(name), *known.agg(["min", "max"]))

@@ -1,5 +1,6 @@
 """Fewer inputs from many: principal, kernel principal and independent components."""
 
+import math
 import warnings
 from dataclasses import dataclass
 from typing import Literal
@@ -11,6 +12,7 @@ Reduction = Literal["pca", "kpca", "ica"]
 TITLES = {"pca": "principal", "kpca": "kernel principal", "ica": "independent"}
 MOST_LANDMARKS = 1_000
 _ROWS_AT_ONCE = 4096
+_NOISE = 1e-12  # a component with a smaller share of the largest variance holds only rounding
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Components:
 
     def kept(self, most: int) -> int:
         """`most`, less any that hold only rounding noise, which scaling would blow up."""
-        return max(1, min(most, int(np.sum(self.variances > 1e-12 * self.variances[0]))))
+        return max(1, min(most, int(np.sum(self.variances > _NOISE * self.variances[0]))))
 
 
 @dataclass(frozen=True)
@@ -62,12 +64,12 @@ class Projection:
     def _by_kernel(cls, X: np.ndarray, stretch: np.ndarray, count: int) -> "Projection":
         from sklearn.decomposition import KernelPCA
 
-        landmarks = X[:: -(-len(X) // MOST_LANDMARKS)] * stretch
-        kernel = np.exp(-scipy.spatial.distance.cdist(landmarks, landmarks, "sqeuclidean"))
+        landmarks = X[:: math.ceil(len(X) / MOST_LANDMARKS)] * stretch
+        kernel = _kernel(landmarks, landmarks)
         model = KernelPCA(count, kernel="precomputed", eigen_solver="dense", remove_zero_eig=True)
         # Its transform is affine in the kernel's row, so its corners give the weights.
         corners = model.fit(kernel).transform(np.eye(len(kernel) + 1, len(kernel)))
-        real = model.eigenvalues_ > 1e-12 * model.eigenvalues_.max()
+        real = model.eigenvalues_ > _NOISE * model.eigenvalues_.max()
         weights = np.vstack([corners[:-1] - corners[-1], corners[-1]]).T[real]
         return cls(weights.tolist(), landmarks.tolist(), stretch.tolist())
 
@@ -76,11 +78,12 @@ class Projection:
         if self.landmarks is None:
             return X @ matrix[:, :-1].T + matrix[:, -1]
         landmarks, blocks = np.array(self.landmarks), np.array_split(X, len(X) // _ROWS_AT_ONCE + 1)
-        kernels = (
-            np.exp(-scipy.spatial.distance.cdist(own * self.stretch, landmarks, "sqeuclidean"))
-            for own in blocks
-        )
+        kernels = (_kernel(block * self.stretch, landmarks) for block in blocks)
         return np.vstack([kernel @ matrix[:, :-1].T for kernel in kernels]) + matrix[:, -1]
+
+
+def _kernel(rows: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+    return np.exp(-scipy.spatial.distance.cdist(rows, landmarks, "sqeuclidean"))
 
 
 def _unmixing(standardised: np.ndarray, count: int) -> np.ndarray:
@@ -88,8 +91,6 @@ def _unmixing(standardised: np.ndarray, count: int) -> np.ndarray:
     from sklearn.exceptions import ConvergenceWarning
 
     # Near-normal inputs have no best rotation, and then any one holds the same information.
-    with (
-        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
-        np.errstate(all="ignore"),
-    ):
+    unconverged = warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
+    with unconverged, np.errstate(all="ignore"):
         return FastICA(count, max_iter=1000, random_state=0).fit(standardised).components_

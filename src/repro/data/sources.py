@@ -13,7 +13,8 @@ from repro.errors import InputError
 from repro.resources import DATASETS
 
 STAND_INS = sorted(DATASETS.rglob("*_synthetic.csv"))  # with those of earlier releases
-_RETRIES, _PATIENCE = 2, 20  # and seconds of silence
+_RETRIES = 2
+_PATIENCE = 20  # seconds of silence
 _CONFIRMING_COLUMNS = 2
 _RESTATED = 0.999  # no measured column follows the noise of a made-up one so closely
 
@@ -65,14 +66,14 @@ def fetch(name: str, url: str, checksum: str) -> Path:
 
 
 def is_stand_in(table: Table) -> bool:
-    """Whether most of its rows are a stand-in's, whatever their order and the columns' names."""
-    own = _numbers(table.frame)
-    return any(_is_restated(own, known) for known in _stand_ins()) or any(
-        _shared_rows(own, column, known) > len(own) / 2
-        for known in _stand_ins()
-        for column in range(own.shape[1])
-        if np.isin(own[:, column], known[:, -1]).mean() > 0.5
-    )
+    """Whether most of a table's rows are a stand-in's, in any order and under any names."""
+    numbers = _numbers(table.frame)
+    for known in _stand_ins():
+        targets = np.flatnonzero(np.isin(numbers, known[:, -1]).mean(axis=0) > 0.5).tolist()
+        shared = max((_shared_rows(numbers, column, known) for column in targets), default=0)
+        if shared > len(numbers) / 2 or _is_restated(numbers, known):
+            return True
+    return False
 
 
 @cache
@@ -86,27 +87,27 @@ def _numbers(frame: pd.DataFrame) -> np.ndarray:
         return frame.select_dtypes("number").to_numpy(np.float32)
 
 
-def _is_restated(own: np.ndarray, known: np.ndarray) -> bool:
-    """Whether these are the `known` rows in their order, rounded or in other units."""
-    if len(own) != len(known):
+def _is_restated(numbers: np.ndarray, known: np.ndarray) -> bool:
+    """Whether `numbers` are the `known` rows in their order, rounded or in other units."""
+    if len(numbers) != len(known):
         return False
     with np.errstate(invalid="ignore", divide="ignore"):
-        r = np.corrcoef(known.T, own.T)[: known.shape[1], known.shape[1] :]
+        r = np.corrcoef(known.T, numbers.T)[: known.shape[1], known.shape[1] :]
     is_held = np.nan_to_num(r).max(axis=1) > _RESTATED
     return bool(is_held[-1] and is_held[:-1].sum() >= _CONFIRMING_COLUMNS)
 
 
-def _shared_rows(own: np.ndarray, column: int, known: np.ndarray) -> int:
+def _shared_rows(numbers: np.ndarray, column: int, known: np.ndarray) -> int:
     """How many rows have a `known` row's target in `column`, and two of its inputs elsewhere.
 
     Inputs alone prove nothing, since a stand-in may copy a paper's real mix designs.
     """
-    mine, theirs = np.nonzero(own[:, column, None] == known[:, -1])
-    free, unmatched = set(range(own.shape[1])) - {column}, set(range(known.shape[1] - 1))
+    mine, theirs = np.nonzero(numbers[:, column, None] == known[:, -1])
+    free, unmatched = set(range(numbers.shape[1])) - {column}, set(range(known.shape[1] - 1))
     if not free:
         return 0
     for _ in range(min(_CONFIRMING_COLUMNS, len(free))):
-        agree = {(a, b): own[mine, a] == known[theirs, b] for a in free for b in unmatched}
+        agree = {(a, b): numbers[mine, a] == known[theirs, b] for a in free for b in unmatched}
         _, a, b = max((len(np.unique(mine[same])), *pair) for pair, same in agree.items())
         mine, theirs = mine[agree[a, b]], theirs[agree[a, b]]
         free, unmatched = free - {a}, unmatched - {b}

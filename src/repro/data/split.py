@@ -23,9 +23,7 @@ class Split(Strict):
     column: str | None = None
     grouped: bool = False
     validation_share: _Share | None = None  # of all rows
-    random_state: Annotated[Whole, Field(lt=2**32)] | None = (
-        None  # scikit-learn's rows, in every seed
-    )
+    random_state: Annotated[Whole, Field(lt=2**32)] | None = None  # gives scikit-learn's rows
 
     @property
     def is_fixed(self) -> bool:
@@ -42,14 +40,9 @@ class Split(Strict):
         places[self._test_rows(table, groups, seed, fold)] = SUBSETS.index("test")
         rest = np.flatnonzero(places == 0)
         if (self.validation_share or for_a_choice) and not table.validation_rows and len(rest):
-            share = (
-                self.validation_share * len(table) / len(rest)
-                if self.validation_share
-                else CHOICE_SHARE
-            )
-            places[rest[holdout(groups[rest], share, seed, VALIDATION)]] = SUBSETS.index(
-                "validation"
-            )
+            share = (self.validation_share or 0) * len(table) / len(rest) or CHOICE_SHARE
+            held = holdout(groups[rest], share, seed, VALIDATION)
+            places[rest[held]] = SUBSETS.index("validation")
         return places
 
     def _test_rows(self, table: Table, groups: np.ndarray, seed: int, fold: int) -> np.ndarray:

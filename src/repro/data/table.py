@@ -10,6 +10,7 @@ import pandas as pd
 from repro.data.names import label
 
 Role = Literal["input", "target", "label", "result", "group", "unused"]
+_ROWS_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Column:
     blank: float | str | None = None  # what an empty cell stands for, if not for a gap
     # How a percentage is written, where that leaves room for a misunderstanding in new rows.
     percent: Literal["signed", "perhaps fractions"] | None = None
+    unreported: bool = False  # whether a row without a value is still fitted and predicted
 
 
 @dataclass(frozen=True)
@@ -95,25 +97,22 @@ class Table:
 
     @property
     def omissions(self) -> list[Omission]:
-        others = [column for column in self.columns if column.role not in ("input", "target")]
-        others = [
-            column
-            for column in others
-            if column.name not in self.frame or column.role in ("label", "group")
-        ]
+        """The rows that were left out, and then the columns that no model reads."""
+        unread = [column for column in self.columns if column.name not in self.frame]
+        others = [c for c in self.columns if c in unread or c.role in ("label", "group")]
         return self.omitted_rows + [Omission("column", c.name, c.reason) for c in others]
 
     def sources(self, inputs: Iterable[str]) -> list[str]:
-        """The sheet's own columns that these inputs are, or are derived from."""
+        """The sheet's own columns that the `inputs` are, or are derived from."""
         return [name for name in self._behind(inputs) if name not in self.derived]
 
     def derivations(self, inputs: Iterable[str]) -> dict[str, str]:
-        """The expressions that these inputs need, in the order in which to work them out."""
+        """The expressions that the `inputs` need, in the order in which to work them out."""
         needed = self._behind(inputs)
         return {name: text for name, text in self.derived.items() if name in needed}
 
     def _behind(self, inputs: Iterable[str]) -> list[str]:
-        names = (own for name in inputs for own in [*self.derived_from.get(name, []), name])
+        names = (source for name in inputs for source in [*self.derived_from.get(name, []), name])
         return list(dict.fromkeys(names))
 
     def label(self, name: str) -> str:
@@ -125,18 +124,13 @@ class Table:
 
     def to_data(self) -> dict[str, Any]:
         frame = {
-            name: {
-                "text": column.dtype.kind != "f",
-                "values": [None if pd.isna(value) else value for value in column.tolist()],
-            }
-            for name, column in self.frame.items()
+            name: {"text": c.dtype.kind != "f", "values": c.replace(np.nan, None).tolist()}
+            for name, c in self.frame.items()
         }
-        return vars(self) | {
-            "frame": frame,
-            "columns": [*map(asdict, self.columns)],
-            "omitted_rows": [*map(asdict, self.omitted_rows)],
-            "questions": [*map(asdict, self.questions)],
+        lists = {
+            key: [*map(asdict, vars(self)[key])] for key in ("columns", "omitted_rows", "questions")
         }
+        return vars(self) | lists | {"frame": frame}
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Table":
@@ -177,5 +171,5 @@ def row_ranges(numbers: Iterable[int]) -> str:
 
 def some_rows(numbers: Sequence[int]) -> str:
     """Row numbers for a sentence, where a long list would not be read."""
-    more = f" and {len(numbers) - 8} more" if len(numbers) > 8 else ""
-    return f"row{'s' * (len(numbers) > 1)} {row_ranges(numbers[:8])}{more}"
+    more = f" and {len(numbers) - _ROWS_NAMED} more" if len(numbers) > _ROWS_NAMED else ""
+    return f"{'rows' if len(numbers) > 1 else 'row'} {row_ranges(numbers[:_ROWS_NAMED])}{more}"

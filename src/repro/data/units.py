@@ -29,7 +29,7 @@ _WEIGHTS_ON_AN_AREA = ("kg/cm2", "kg/mm2", "t/m2")
 
 
 class NotConvertible(ValueError):
-    """Its text is the cause, as a sentence for the user."""
+    """The error's text is the cause, as a sentence for the user."""
 
     def as_clause(self) -> str:
         return str(self)[0].lower() + str(self)[1:].removesuffix(".")
@@ -44,9 +44,8 @@ def is_customary(unit: str) -> bool:
     powers = _powers(unit)
     if powers is None:
         return not unit
-    return all(word.is_customary for word in powers) and powers not in map(
-        _powers, _WEIGHTS_ON_AN_AREA
-    )
+    is_technical = powers in map(_powers, _WEIGHTS_ON_AN_AREA)
+    return all(word.is_customary for word in powers) and not is_technical
 
 
 def same_unit(first: str, second: str) -> bool:
@@ -54,14 +53,6 @@ def same_unit(first: str, second: str) -> bool:
     if _powers(first) is None or _powers(second) is None:
         return _unknown_spelling(first) == _unknown_spelling(second)
     return _powers(first) == _powers(second) and not _by_weight_and_volume(first, second)
-
-
-def converted(values: np.ndarray, given: str, wanted: str) -> np.ndarray | None:
-    """The values in the unit wanted, or None where `in_unit` would give a cause."""
-    try:
-        return in_unit(values, given, wanted)
-    except NotConvertible:
-        return None
 
 
 def in_unit(values: np.ndarray, given: str, wanted: str) -> np.ndarray:
@@ -76,13 +67,9 @@ def in_unit(values: np.ndarray, given: str, wanted: str) -> np.ndarray:
         raise NotConvertible("They measure different things.")
     quantity = _registry().Quantity
     if len({f"{quantity(1.0, start).to(end).magnitude:.9g}" for start, end in pairs}) > 1:
-        text, word = next(
-            (text, word)
-            for text, powers in ((given, source), (wanted, goal))
-            for word in powers
-            if word.advice
-        )
-        raise NotConvertible(f"'{text}' can mean more than one unit: write {word.advice}.")
+        text, powers = (given, source) if any(word.advice for word in source) else (wanted, goal)
+        advice = next(word.advice for word in powers if word.advice)
+        raise NotConvertible(f"'{text}' can mean more than one unit: write {advice}.")
     start, end = pairs[0]
     # Twelve digits, so that 672 hours are the 28 days of the training rows.
     return np.array([float(f"{value:.12g}") for value in quantity(values, start).to(end).magnitude])
@@ -159,11 +146,8 @@ def _power_of(kind: str, powers: Powers) -> int:
 
 def _meanings(powers: Powers, as_weight: bool) -> list[str]:
     """Each thing that the unit may mean, in Pint's words."""
-    factors = [
-        [f"{meaning}**{power}" for meaning in word.meanings]
-        for word, power in powers.items()
-        if power
-    ]
+    used = {word: power for word, power in powers.items() if power}
+    factors = [[f"{meaning}**{used[word]}" for meaning in word.meanings] for word in used]
     if as_weight and (masses := _power_of("mass", powers)):
         factors.append([f"standard_gravity**{masses}"])
     return ["*".join(choice) for choice in product(*factors)]

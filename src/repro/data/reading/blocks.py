@@ -9,7 +9,9 @@ from repro.data.reading.cells import rough_numbers
 from repro.data.reading.grids import Grid
 from repro.data.reading.header import Header
 
-_SAME_ROWS = 0.9
+_SAME_ROWS = 0.9  # the share of rows that two parts of one table both fill
+_FEWEST_MIXES = 3
+_CONTINUED = 0.8  # the share of mixes that have a row after their first
 
 
 def side_by_side(
@@ -24,7 +26,7 @@ def side_by_side(
     blocks = [b.tolist() for b in np.split(used, np.flatnonzero(np.diff(used) > 1) + 1)]
     asked_for = [set(candidates(name, filter(None, header.names))) for name in wanted]
     names = [{header.names[column] for column in block} - {""} for block in blocks]
-    home = next((k for k, own in enumerate(names) if asked_for and own & asked_for[0]), None)
+    home = next((k for k, held in enumerate(names) if asked_for and held & asked_for[0]), None)
     if home is None:
         return [], []
     rows = filled[:, blocks[home]].any(axis=1)
@@ -33,19 +35,18 @@ def side_by_side(
     for k, block in enumerate(blocks):
         if k == home or not names[k]:
             continue
-        own = filled[:, block].any(axis=1)
-        same_rows = (own & rows).sum() >= _SAME_ROWS * (own | rows).sum()
+        block_rows = filled[:, block].any(axis=1)
+        same_rows = (block_rows & rows).sum() >= _SAME_ROWS * (block_rows | rows).sum()
         repeats = set(map(plain, names[k])) & set(map(plain, names[home]))
-        is_needed = names[k] & asked_for[0] or any(
-            names[k] & found and not names[home] & found for found in asked_for
-        )
+        lacking = [found for found in asked_for if not found & names[home]]
+        is_needed = any(names[k] & found for found in [asked_for[0], *lacking])
         (beside if is_needed or (same_rows and not repeats) else apart).extend(block)
     unnamed = [c for k, block in enumerate(blocks) if not names[k] for c in block]
     return sorted(apart + unnamed), beside
 
 
 def merged_sources(grid: Grid, rows: list[int], width: int) -> dict[int, np.ndarray]:
-    """For each column with cells merged downwards, the position of each row's own cell."""
+    """For each column with cells merged downwards, the position of the cell that each row shows."""
     numbers = np.array(rows) - 1
     sources: dict[int, np.ndarray] = {}
     for (top, column), (bottom, _) in grid.merged:
@@ -56,10 +57,11 @@ def merged_sources(grid: Grid, rows: list[int], width: int) -> dict[int, np.ndar
 
 
 def ditto_sources(cells: np.ndarray, filled: np.ndarray) -> dict[int, np.ndarray]:
-    """The same for a mix written only in its first row, as a CSV saves merged cells."""
+    """The position of each row's cell, for a mix that is written only in its first row."""
     used = np.flatnonzero(filled.any(axis=0))
     starts = filled[:, used[0]] if len(used) else np.ones(1, bool)
-    if not starts[0] or starts.sum() < 3 or (starts[:-1] & ~starts[1:]).sum() < 0.8 * starts.sum():
+    mixes, continued = starts.sum(), (starts[:-1] & ~starts[1:]).sum()
+    if not starts[0] or mixes < _FEWEST_MIXES or continued < _CONTINUED * mixes:
         return {}
     once = [column for column in used.tolist() if not filled[~starts, column].any()]
     always = [column for column in once if filled[starts, column].all()]
@@ -69,11 +71,8 @@ def ditto_sources(cells: np.ndarray, filled: np.ndarray) -> dict[int, np.ndarray
     if not is_named and (len(always) < 2 or 2 * len(once) < len(used) - 1):
         return {}
     # Within a mix, an age may be written once for its three cubes.
-    nested = [
-        column
-        for column in used.tolist()
-        if filled[starts, column].all() and not (filled[1:, column] & filled[:-1, column]).any()
-    ]
+    in_each_mix = used[filled[starts][:, used].all(axis=0)].tolist()
+    nested = [c for c in in_each_mix if not (filled[1:, c] & filled[:-1, c]).any()]
     heads = {column: filled[:, column] for column in nested} | dict.fromkeys(once, starts)
     rows = np.arange(len(starts))
-    return {column: np.maximum.accumulate(rows * own) for column, own in heads.items()}
+    return {c: np.maximum.accumulate(np.where(is_head, rows, 0)) for c, is_head in heads.items()}

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import compress
 
 import numpy as np
 
@@ -18,35 +19,38 @@ _STATISTIC = (
 _SUMMARY = re.compile(rf"(?:overall )?(?:{_STATISTIC})s?\.?(?: values?| of .*| ?\(.*\))? ?[:=]?")
 _A_SUMMARY = "a summary of other rows"
 _MOST_SUMMARY_ROWS = 6
+_FEWEST_ROWS = 6  # above a summary that has no label
+_MOST_LEVELS = 6  # of a designed input
+# How far a number may be from the mean or sum: under a label, below an empty row, or neither.
+_LABELLED, _SET_APART, _UNMARKED = 5e-3, 2e-3, 5e-4
 _A_NOTE = "a note or heading, not data"
+Rows = list[list[Cell]]
 
 
-def rows_that_are_not_data(
-    cells: np.ndarray, numbers: list[int], headings: list[list[Cell]]
-) -> dict[int, str]:
-    """Position and reason of each such row. `numbers` are the sheet's own row numbers."""
+def rows_that_are_not_data(cells: np.ndarray, numbers: list[int], headings: Rows) -> dict[int, str]:
+    """Why each row that is not data is not, by position. `numbers` are the sheet's own."""
     values = np.column_stack([rough_numbers(column) for column in cells.T])
     is_number = ~np.isnan(values)
     numeric = 2 * is_number.sum(axis=0) > (cells != "").sum(axis=0)
-    found = _headings_and_notes(cells, numbers, headings, is_number, numeric)
+    found = _headings_and_notes(cells, numbers, headings, is_number.sum(axis=1), numeric)
     if len(cells) > 3 and _numbers_the_columns(cells[0]) and not _numbers_the_columns(cells[1]):
         found[0] = "numbers the columns"
     found |= _summaries(cells, values, numeric, found)
     kept = [position for position in range(len(cells)) if position not in found]
     # Below an empty row, a line of means shows that those with it are SDs and the like.
     last = max((k for k, p in enumerate(kept) if p and numbers[p] > numbers[p - 1] + 1), default=0)
-    if 5 < last >= len(kept) - _MOST_SUMMARY_ROWS and any(
-        _summarises(values[position], values[kept[:last]], tolerance=2e-3)
-        and all(map(is_blank, cells[position, ~numeric]))
-        for position in kept[last:]
-    ):
+
+    def is_summary(position: int, above: list[int], tolerance: float) -> bool:
+        has_no_text = all(map(is_blank, cells[position, ~numeric]))
+        return has_no_text and _summarises(values[position], values[above], tolerance)
+
+    is_footer = last >= max(_FEWEST_ROWS, len(kept) - _MOST_SUMMARY_ROWS)
+    if is_footer and any(is_summary(p, kept[:last], _SET_APART) for p in kept[last:]):
         found |= dict.fromkeys(kept[last:], _A_SUMMARY)
         kept = kept[:last]
     # An unlabelled last row of sums or means. Among a few levels it is a design's centre point.
-    is_varied = any(len(np.unique(column[:1000])) > 6 for column in values.T)
-    while is_varied and len(kept) > 5 and all(map(is_blank, cells[kept[-1], ~numeric])):
-        if not _summarises(values[kept[-1]], values[kept[:-1]], tolerance=5e-4):
-            break
+    is_varied = any(len(np.unique(column)) > _MOST_LEVELS for column in values.T)
+    while is_varied and len(kept) >= _FEWEST_ROWS and is_summary(kept[-1], kept[:-1], _UNMARKED):
         found[kept.pop()] = _A_SUMMARY
     return found
 
@@ -57,15 +61,11 @@ def _numbers_the_columns(row: np.ndarray) -> bool:
 
 
 def _headings_and_notes(
-    cells: np.ndarray,
-    numbers: list[int],
-    headings: list[list[Cell]],
-    is_number: np.ndarray,
-    numeric: np.ndarray,
+    cells: np.ndarray, numbers: list[int], headings: Rows, counts: np.ndarray, numeric: np.ndarray
 ) -> dict[int, str]:
+    """`counts` says how many numbers each row has, and `numeric` which columns hold numbers."""
     found: dict[int, str] = {}
     known = [[plain(as_text(cell)) for cell in row] for row in headings]
-    counts = is_number.sum(axis=1)
     first_data, last_data = np.flatnonzero(counts)[[0, -1]] if counts.any() else (0, 0)
     most_in_a_heading = max(int((~np.isnan(rough_numbers(row))).sum()) for row in headings)
     for position in np.flatnonzero(counts <= most_in_a_heading).tolist():
@@ -74,13 +74,9 @@ def _headings_and_notes(
             found[position] = "the header again"
         if texts in known or counts[position] or not numeric.any():
             continue
-        misplaced = {
-            text for text, n in zip(texts, numeric, strict=True) if n and not is_missing(text)
-        }
+        misplaced = {text for text in compress(texts, numeric) if not is_missing(text)}
         is_heading = len(misplaced) > max(1, numeric.sum() / 2)
-        after_a_gap = position > 0 and (
-            numbers[position] > numbers[position - 1] + 1 or position - 1 in found
-        )
+        after_a_gap = numbers[position] > numbers[position - 1] + 1 or position - 1 in found
         reordered = any(len(misplaced & set(row)) > 1 for row in known)
         if is_heading and first_data < position < last_data and (after_a_gap or reordered):
             reason = f"a second table, with other headings, starts at row {numbers[position]}"
@@ -115,12 +111,14 @@ def _summaries(
     found: dict[int, str] = {}
     block_start = 0
     for position, (column, label) in sorted(labelled.items()):
+        # A subtotal's label stands in for one cell, unless it is in the first two columns.
+        is_subtotal = uses[column, label] > 1 and column > 1
         if (
             numeric[column]
             or (position > footer_start and uses[column, label] == 1)
-            or filled[position] < usually_filled - (uses[column, label] > 1 and column > 1)
+            or filled[position] < (usually_filled - 1 if is_subtotal else usually_filled)
             or (position - 1 in found and labelled[position - 1] != (column, label))
-            or _summarises(values[position], values[block_start:position], tolerance=5e-3)
+            or _summarises(values[position], values[block_start:position], _LABELLED)
         ):
             found[position] = _A_SUMMARY
         block_start = position + 1
@@ -133,7 +131,7 @@ def _summarises(row: np.ndarray, above: np.ndarray, tolerance: float) -> bool:
     counts = (~np.isnan(above[:, shown])).sum(axis=0)
     if len(above) < 2 or not shown.any() or not counts.all():
         return False
-    if (above[:, shown] == row[shown]).all(axis=1).any() and len(above) > 5:
+    if (above[:, shown] == row[shown]).all(axis=1).any() and len(above) >= _FEWEST_ROWS:
         return False  # a repeated test
     sums = np.nansum(above[:, shown], axis=0)
     return any(np.allclose(row[shown], x, rtol=tolerance, atol=0) for x in (sums, sums / counts))

@@ -25,6 +25,8 @@ _AGGREGATE = re.compile(r"R[A-Z]{0,2}[AP]\d*|[A-Z]{1,2}[CFW]A\d*|(?i:.*(?:recycl
 _AGGREGATE_NAME = re.compile(r"agg|coarse|sand|gravel|\b[cf]a\b")
 _TO_ASCII = str.maketrans("−–‐‑－．，％０１２３４５６７８９", "-----.,%0123456789")
 _OVERLOAD = 1e30  # instruments log a reading out of range as 9.9E37
+_FAR_BELOW = 50  # 1.135 is 1135 among numbers that are this many times as large
+_LETTERS_SHOWN = 30
 _MARKS = ".,"
 _OTHER = {".": ",", ",": "."}
 # With mark `.`: 1.250 could be either; 1.250.000 and 1.250,5 have thousands.
@@ -119,7 +121,7 @@ def _label(cell: str) -> str | None:
 
 
 def rough_numbers(cells: Sequence[Cell] | np.ndarray) -> np.ndarray:
-    """Good enough to tell rows of data from headings and notes. Never for fitting."""
+    """The cells as numbers, well enough to tell rows of data from notes, but not for fitting."""
     values = _floats([str(cell) for cell in cells])
     others = np.flatnonzero(np.isnan(values))
     values[others] = _scan([cells[position] for position in others.tolist()]).values
@@ -140,9 +142,8 @@ def read_numbers(cells: Sequence[Cell], unit: str, table: Spelling, mark: str | 
             numbers.remarks[f"'{doubted}' was read as a thousands separator"] = positions
     if mark and (unusual := scan.decimals[_OTHER[mark]]):
         kind = "comma" if mark == "." else "point"
-        numbers.remarks[f"a decimal {kind} was read as such, unlike the table's usual mark"] = (
-            unusual
-        )
+        remark = f"a decimal {kind} was read as such, unlike the table's usual mark"
+        numbers.remarks[remark] = unusual
     if scan.with_scatter:
         numbers.remarks["the scatter after a number was left aside"] = scan.with_scatter
     _read_suffixes(numbers, scan.suffixes, unit, cells)
@@ -166,7 +167,7 @@ def _scan(cells: Sequence[Cell]) -> _Scan:
         if type(cell) in (int, float, Percent) and math.isfinite(cell):
             scan.values[position] = cell
             scan.suffixes |= {position: "%"} if type(cell) is Percent else {}
-            scan.spelling.decimal["."] += cell % 1 != 0
+            scan.spelling.decimal["."] += 1 if cell % 1 else 0
         elif text and (parts := _digits_and_suffix(text)):
             digits, suffix, has_scatter = parts
             grouped = [m for m in _MARKS if _THOUSANDS[m].fullmatch(digits)]
@@ -228,7 +229,8 @@ def _means_thousands(
     same, other = column.spelling.decimal[doubted], column.spelling.decimal[_OTHER[doubted]]
     rest = np.abs(np.delete(column.values, positions))
     rest, doubts = rest[rest > 0], np.abs(column.values[positions])
-    if not same and len(rest) and np.median(rest) > 50 * doubts.max() and rest.min() > doubts.max():
+    is_far_below = len(rest) and doubts.max() < min(rest.min(), np.median(rest) / _FAR_BELOW)
+    if not same and is_far_below:
         return True  # 1,135 or 1.135 among 820 and 998
     if column.spelling.thousands[doubted]:
         if not same:
@@ -291,11 +293,9 @@ def _why_not_a_number(cell: Cell) -> str | None:
     if cell == UNSAVED:
         return WHY_UNSAVED
     text = as_text(cell)
-    shown = text if len(text) <= 30 else text[:29] + "…"
+    shown = text if len(text) <= _LETTERS_SHOWN else text[: _LETTERS_SHOWN - 1] + "…"
     if abs(_float(text)) >= _OVERLOAD:
         return f"'{shown}' is beyond the limit of {_OVERLOAD:g}"
-    if is_date(cell):
-        return f"'{shown}' is a date or time"
     if _SPREADSHEET_ERROR.fullmatch(text):
         return f"'{shown}' is a spreadsheet error"
-    return f"'{shown}' is not a number"
+    return f"'{shown}' is a date or time" if is_date(cell) else f"'{shown}' is not a number"

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from functools import partial
 from pathlib import Path
 
 import chardet
@@ -16,16 +17,8 @@ from repro.errors import InputError
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # A table has too few words to choose among more code pages: `°C` would become Thai.
-_ENCODINGS = (
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "cp1252",
-    "gb18030",
-)
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_ENCODINGS = ("ascii", *_UNICODE, "cp1252", "gb18030")
 _CHARACTERS_SNIFFED = 20_000
 
 
@@ -55,7 +48,7 @@ def read_grids(source: TableSource, sheet: str | None, encoding: str | None) -> 
 
 
 def _frame_grid(frame: pd.DataFrame) -> Grid:
-    """As if saved without its index: the names are row 1."""
+    """The DataFrame as if it were saved without its index: the names are row 1."""
     if frame.empty:
         raise InputError(f"{grids.FRAME} is empty.")
     if len(frame) > grids.MAX_ROWS or frame.shape[1] > grids.MAX_COLUMNS:
@@ -94,18 +87,9 @@ def _text_grid(file: str, content: bytes, encoding: str | None) -> Grid:
 
 
 def _decode(grid: Grid, content: bytes, encoding: str | None) -> str:
-    found = (
-        encoding
-        or (
-            chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)[
-                "encoding"
-            ]
-        )
-    )
-    if found is None:
-        raise InputError(
-            f"{grid.source} is corrupt or is not text. If it is text, set dataset.encoding."
-        )
+    detect = partial(chardet.detect, max_bytes=len(content), include_encodings=_ENCODINGS)
+    if (found := encoding or detect(content)["encoding"]) is None:
+        raise InputError(f"{grid.source} is corrupt, is not text, or needs dataset.encoding.")
     if encoding is None and not found.lower().startswith(("utf", "ascii")):
         grid.notes.append(
             f"The encoding was guessed as {found}. Set dataset.encoding if it is not."
@@ -115,9 +99,8 @@ def _decode(grid: Grid, content: bytes, encoding: str | None) -> str:
     except LookupError as error:
         raise InputError(f"Unknown dataset.encoding '{found}'. Try utf-8 or cp1252.") from error
     except UnicodeError as error:
-        raise InputError(
-            f"{grid.source} is corrupt or is not {found} text ({error}). Set dataset.encoding."
-        ) from error
+        problem = f"is corrupt or is not {found} text ({error})"
+        raise InputError(f"{grid.source} {problem}. Set dataset.encoding.") from error
 
 
 def _swallows_rows(row: list[str], delimiter: str) -> bool:

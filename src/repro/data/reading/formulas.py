@@ -41,7 +41,7 @@ def unsaved_formulas(sheet: bytes, workbook: bytes) -> list[Place]:
 
 
 def _filled_by(attributes: bytes | None, first: Place) -> list[Place]:
-    """An array formula is stored in its first cell, and fills a range."""
+    """The cells that a formula fills. An array formula is stored only in its first cell."""
     end = _FILLED_RANGE.match(attributes or b"")
     last = place_of(*end.groups()) if end else first
     cells = product(range(first[0], last[0] + 1), range(first[1], last[1] + 1))

@@ -50,9 +50,8 @@ def cells_of(frame: pd.DataFrame) -> np.ndarray:
 
 
 def too_large(source: str) -> InputError:
-    return InputError(
-        f"{source} is beyond the limit of {MAX_ROWS:,} rows and {MAX_COLUMNS} columns."
-    )
+    limit = f"{MAX_ROWS:,} rows and {MAX_COLUMNS} columns"
+    return InputError(f"{source} is beyond the limit of {limit}.")
 
 
 def is_blank(cell: Cell) -> bool:
@@ -65,7 +64,7 @@ def column_letter(index: int) -> str:
 
 
 def place_of(letters: bytes, digits: bytes) -> Place:
-    """From an address such as B12, in its two parts."""
+    """The row and column of an address such as B12, in its two parts."""
     column = sum((letter - ord("A") + 1) * 26**k for k, letter in enumerate(reversed(letters)))
     return int(digits) - 1, column - 1
 
@@ -75,6 +74,7 @@ def trimmed(row: list[Cell]) -> list[Cell]:
     # Counting is quick, and a row may run on for thousands of empty cells.
     left, end = len(row) - row.count(""), 0
     while left:
-        left -= row[end] != ""
+        if row[end] != "":
+            left -= 1
         end += 1
     return row[:end]

@@ -3,17 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import accumulate, islice, pairwise
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise
 
 import numpy as np
+import pandas as pd
 
 from repro.data.names import candidates, plain, split_unit
 from repro.data.reading.cells import as_text, is_missing, rough_numbers
-from repro.data.reading.grids import Grid, column_letter
+from repro.data.reading.grids import Grid, column_letter, trimmed
 from repro.data.units import is_unit
+from repro.errors import InputError
 
 _ROWS_SEARCHED = 200
+_NAMES_SOUGHT = 10
 _NO_UNIT = re.compile(r"[-–—/]*|\d\d?|units?:?|einheit|none|no\.?|n/?a")
 # Headings such as `28 d` or `Mean` say little without the one above them.
 _NEEDS_GROUP = re.compile(r"\d+[ -]?(d|days?)?|mean|avg|average|sd|std|min|max")
@@ -31,7 +34,7 @@ class Header:
         return sum(bool(candidates(name, filter(None, self.names))) for name in wanted)
 
 
-@dataclass
+@dataclass(eq=False)
 class _Row:
     number: int
     texts: list[str]
@@ -65,29 +68,47 @@ def find_header(grid: Grid, wanted: Sequence[str], also: Sequence[str]) -> Heade
         for before, row in pairwise(headings)
         if _is_units_row(row) and before.variety >= min(2, row.variety)
     ]
-    named = [row for row in headings if not any(row is other for other in units)]
+    named = [row for row in headings if row not in units]
     main = max(reversed(named), key=lambda row: (len(row.wording), row.variety))
     if anchor is not None and 2 * rows[anchor].variety > main.variety:
         main = rows[anchor]
-    by_number = {row.number: row for row in named}
-    above = by_number.get(main.number - 1)
-    below = next((row for row in rows if row.number == main.number + 1), None)
-    if below and not _is_units_row(below) and _divides_headings(main, below):
-        above, main = main, below
-    if above and above.variety < 2 and above.texts[0]:
-        above = None  # a title
+    # The names are in the lowest row that divides the headings over it.
+    for row in rows[rows.index(main) + 1 : len(headings) + 1]:
+        is_heading = row in named or row.number == main.number + 1
+        if is_heading and not _is_units_row(row) and _divides_headings(main, row):
+            main = row
+    above = _group_headings({row.number: row for row in named}, main)
     under = next((row for row in units if row.number > main.number), None)
 
     unit_texts = [_unit(text) for text in under.texts] if under else [""] * width
-    names = _names(main.texts, above.texts if above else [""] * width, unit_texts, [*wanted, *also])
-    used = [above if names != main.texts else None, main, under]
-    over = above.texts if above else [""] * width
-    bands = list(accumulate(over, _own_or_left))
+    over = [next((row.texts[k] for row in above if row.texts[k]), "") for k in range(width)]
+    names = _names(main.texts, over, unit_texts, [*wanted, *also])
+    used = [*(reversed(above) if names != main.texts else []), main, under]
+    bands = pd.Series(over).replace("", None).ffill().fillna("").tolist()
     return Header(main.number, [row.number for row in used if row], names, unit_texts, bands)
 
 
-def _own_or_left(left: str, own: str) -> str:
-    return own or left
+def _group_headings(named: dict[int, _Row], main: _Row) -> list[_Row]:
+    """The rows of headings directly over the names, from the lowest up to any title."""
+    found: list[_Row] = []
+    while row := named.get(main.number - 1 - len(found)):
+        if (row.variety < 2 and row.texts[0]) or (found and row.numeric.any()):
+            break
+        found.append(row)
+    return found
+
+
+def with_names(grid: Grid, names: Sequence[str]) -> Grid:
+    """The grid under a row 0 of the user's `names`, unless some row already holds them."""
+    top = islice(grid.rows.values(), _ROWS_SEARCHED)
+    if not names or any({*names} <= {*map(as_text, row)} for row in top):
+        return grid
+    width = max(len(trimmed(row)) for row in grid.rows.values())
+    if width != len(names):
+        raise InputError(
+            f"dataset.columns has {len(names)} names, but {grid.source} has {width} columns."
+        )
+    return replace(grid, rows={0: list(names)} | grid.rows)
 
 
 def unique_names(header: Header, columns: Sequence[int]) -> tuple[list[str], dict[str, list[int]]]:
@@ -114,7 +135,7 @@ def unnamed(column: int) -> str:
 def _row_of_wanted_names(rows: list[_Row], wanted: Sequence[str]) -> int | None:
     def score(index: int) -> tuple[int, int]:
         wording = rows[index].wording
-        return sum(bool(candidates(name, wording)) for name in wanted[:10]), len(wording)
+        return sum(bool(candidates(name, wording)) for name in wanted[:_NAMES_SOUGHT]), len(wording)
 
     scores = [score(index) for index in range(len(rows))]
     best = max(scores)

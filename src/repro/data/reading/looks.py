@@ -18,6 +18,8 @@ from repro.errors import InputError
 
 _BUILT_IN_PERCENT = {"9": "0%", "10": "0.00%"}
 _MOST_CELLS_SPANNED = 2_000_000  # calamine keeps 32 bytes for each, empty or not
+_DENSE, _SCATTERED = 5, 10  # cells spanned for each that is filled
+_MOST_CELLS_READ = 40_000_000
 _FAR = (grids.ROOM_FOR_HEADINGS, 100)  # empty rows, and empty columns, before a stray cell
 _FILLED_CELL = re.compile(
     rb'<(?:\w+:)?c\s(?=[^>]*\br="([A-Z]+)(\d+)")[^>]*(?<!/)>.*?</(?:\w+:)?c>', re.DOTALL
@@ -37,7 +39,7 @@ class Looks:
 
 
 def with_looks(file: str, content: bytes, titles: list[str]) -> tuple[bytes, dict[str, Looks]]:
-    """The workbook without its stray cells, and the looks of each of these sheets."""
+    """The workbook without its stray cells, and the looks of each sheet in `titles`."""
     if not content.startswith(b"PK"):
         return content, _xls(content, titles)
     archive = ZipFile(io.BytesIO(content))
@@ -85,11 +87,8 @@ def _percent_styles(archive: ZipFile) -> list[int]:
         entry.get("numFmtId", ""): entry.get("formatCode", "")
         for entry in styles.iterfind("{*}numFmts/{*}numFmt")
     }
-    return [
-        index
-        for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-        if _multiplies_by_100(formats.get(style.get("numFmtId", ""), ""))
-    ]
+    used = [formats.get(xf.get("numFmtId", ""), "") for xf in styles.iterfind("{*}cellXfs/{*}xf")]
+    return [index for index, code in enumerate(used) if _multiplies_by_100(code)]
 
 
 def _styled(xml: bytes, styles: list[int]) -> list[Place]:
@@ -106,7 +105,7 @@ def _strays(source: str, xml: bytes) -> list[re.Match[bytes]]:
     width = max(place_of(column, b"1")[1] for column in letters) + 1
     last_row = re.match(rb' r="[A-Z]*(\d+)', xml[xml.rfind(b' r="') :])
     height = int(last_row[1]) if last_row else 0
-    is_dense = width * height <= max(_MOST_CELLS_SPANNED, 5 * xml.count(b"v>"))
+    is_dense = width * height <= max(_MOST_CELLS_SPANNED, _DENSE * xml.count(b"v>"))
     if is_dense and height <= grids.MAX_ROWS and width <= _FAR[1]:
         return []
     cells = list(_FILLED_CELL.finditer(xml))
@@ -114,7 +113,7 @@ def _strays(source: str, xml: bytes) -> list[re.Match[bytes]]:
         return []
     places = np.array([place_of(cell[1], cell[2]) for cell in cells])
     near = _with_the_bulk(places[:, 0], _FAR[0]) & _with_the_bulk(places[:, 1], _FAR[1])
-    if np.prod(np.ptp(places[near], axis=0) + 1) > max(20 * _MOST_CELLS_SPANNED, 10 * len(cells)):
+    if np.prod(np.ptp(places[near], axis=0) + 1) > max(_MOST_CELLS_READ, _SCATTERED * len(cells)):
         raise InputError(f"{source} has cells scattered too widely to hold one table.")
     return [cells[index] for index in np.flatnonzero(~near)]
 
@@ -149,18 +148,12 @@ def _xls(content: bytes, titles: list[str]) -> dict[str, Looks]:
         raise OSError(error) from error
     formats = {key: entry.format_str or "" for key, entry in book.format_map.items()}
     percent = [_multiplies_by_100(formats.get(style.format_key, "")) for style in book.xf_list]
-    return {
-        sheet.name: Looks(
-            [
-                (row, column)
-                for row in range(sheet.nrows)
-                for column in range(sheet.row_len(row))
-                if percent[sheet.cell_xf_index(row, column)]
-            ],
-            {row + 1 for row, info in sheet.rowinfo_map.items() if info.hidden},
-        )
-        for sheet in map(book.sheet_by_name, titles)
-    }
+    looks = {}
+    for sheet in map(book.sheet_by_name, titles):
+        places = ((row, k) for row in range(sheet.nrows) for k in range(sheet.row_len(row)))
+        hidden = {row + 1 for row, info in sheet.rowinfo_map.items() if info.hidden}
+        looks[sheet.name] = Looks([p for p in places if percent[sheet.cell_xf_index(*p)]], hidden)
+    return looks
 
 
 def _ods(archive: ZipFile) -> dict[str, Looks]:

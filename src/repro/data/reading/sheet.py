@@ -12,12 +12,13 @@ from repro.data.reading import cells as meaning
 from repro.data.reading.body import rows_that_are_not_data
 from repro.data.reading.files import read_grids
 from repro.data.reading.grids import Cell, Grid, TableSource, column_letter, is_blank
-from repro.data.reading.header import Header, find_header, unique_names, unnamed
+from repro.data.reading.header import Header, find_header, unique_names, unnamed, with_names
 from repro.data.table import Omission, omitted_rows, some_rows
 from repro.data.units import is_unit, same_unit
 from repro.errors import InputError, unknown
 
 _CELLS_SAMPLED_FOR_SPELLING = 50_000
+_ROWS_SAMPLED = 1_000
 
 
 @dataclass(eq=False)
@@ -66,23 +67,20 @@ class Sheet:
             raise InputError(f"'{column}' is in {saved} in {self.source}, not in {typed}.")
         return column
 
-    def numbers(self, name: str) -> tuple[np.ndarray, dict[int, str]]:
-        """Floats with NaN for a gap, and by position why each other cell is not a number."""
-        read = self.reading(name)
-        return read.values.copy(), dict(read.problems)
+    def unit_of(self, name: str) -> str:
+        """The unit of a column of numbers: in its heading, or else after its numbers."""
+        return self.units.get(name) or self.reading(name).unit
 
     def texts(self, name: str) -> list[str | None]:
-        return meaning.labels(self.cells[self._own(name)].tolist(), name)
+        return meaning.labels(self.cells[name].tolist(), name)
 
     def reading(self, name: str) -> meaning.Numbers:
         """A column's numbers, with how they were read."""
-        name = self._own(name)
         if name not in self._read:
             mark = self.spelling.decimal_mark(self.delimiter)
+            cells, unit = self.cells[name].tolist(), self.units.get(name, "")
             try:
-                self._read[name] = meaning.read_numbers(
-                    self.cells[name].tolist(), self.units.get(name, ""), self.spelling, mark
-                )
+                self._read[name] = meaning.read_numbers(cells, unit, self.spelling, mark)
             except meaning.AmbiguousNumber as error:
                 raise InputError(f"{self.place(name, error.position)}: {error}") from error
         return self._read[name]
@@ -98,9 +96,6 @@ class Sheet:
         read = self.reading(name).remarks
         return [f"In '{name}', {how} ({self.rows_at(where)})." for how, where in read.items()]
 
-    def _own(self, name: str) -> str:
-        return name if name in self.names else self.find(name)
-
 
 def read_sheet(
     source: TableSource,
@@ -109,13 +104,16 @@ def read_sheet(
     encoding: str | None = None,
     also: Sequence[str] = (),
     every_row: bool = False,
+    columns: Sequence[str] = (),
 ) -> Sheet:
     """The table that holds the `wanted` columns, or most of them.
 
     A column in `also` is read even from beyond an empty column. With `every_row`, all that stands
-    under the header is kept: summaries, notes and other tables too.
+    under the header is kept: summaries, notes and other tables too. `columns` are the names
+    for a file that has no header.
     """
-    grid, header = _choose(read_grids(source, sheet, encoding), list(wanted), also)
+    found = read_grids(source, sheet, encoding)
+    grid, header = _choose([with_names(grid, columns) for grid in found], list(wanted), also)
     return _sheet(grid, header, [*wanted, *also], every_row)
 
 
@@ -141,12 +139,11 @@ def _sheet(grid: Grid, header: Header, wanted: list[str], every_row: bool) -> Sh
     columns = [i for i in _used_columns(header, cells) if i not in apart]
     if len(columns) > grids.MAX_COLUMNS:
         raise grids.too_large(grid.source)
-    own = np.flatnonzero(filled.any(axis=1))
-    cells, rows = cells[own], [rows[position] for position in own]
+    used = np.flatnonzero(filled.any(axis=1))
+    cells, rows = cells[used], [rows[position] for position in used]
 
-    skipped = (
-        {} if every_row or not rows else rows_that_are_not_data(cells, rows, headings.tolist())
-    )
+    is_sifted = rows and not every_row
+    skipped = rows_that_are_not_data(cells, rows, headings.tolist()) if is_sifted else {}
     reasons = {n: "above the header" for n in grid.rows if n < header.row and n not in header.rows}
     reasons |= {rows[position]: reason for position, reason in skipped.items()}
     cells = np.delete(cells, list(skipped), axis=0)
@@ -214,7 +211,10 @@ def _with_headers(
 ) -> list[tuple[Grid, Header]]:
     tables = [(grid, header) for grid in found if (header := find_header(grid, wanted, also))]
     if not tables:
-        raise InputError(f"{found[0].source} has no header. Put a row of names above the numbers.")
+        raise InputError(
+            f"{found[0].source} has no header. Put a row of names above the numbers, or give them "
+            "with dataset.columns=[a,b,c]."
+        )
     return tables
 
 
@@ -249,7 +249,7 @@ def _choose(found: list[Grid], wanted: list[str], also: Sequence[str]) -> tuple[
 def _has_numbers(grid: Grid, header: Header, wanted: list[str]) -> bool:
     asked_for = {column for name in wanted for column in candidates(name, header.names)}
     columns = [i for i, name in enumerate(header.names) if name in asked_for or not wanted]
-    below = [row for number, row in grid.rows.items() if number > header.row][:1000]
+    below = [row for number, row in grid.rows.items() if number > header.row][:_ROWS_SAMPLED]
     sample = [row[column] for row in below for column in columns if column < len(row)]
     return not np.isnan(meaning.rough_numbers(sample)).all()
 
@@ -263,14 +263,13 @@ def _check_alignment(grid: Grid, header: Header, rows: list[int]) -> list[str]:
     if grid.delimiter is None or not rows:
         return []
     spaced = grid.delimiter == " "
-    expected = max(
-        len(row) - (spaced and not row[-1]) for row in (grid.rows[n] for n in header.rows)
-    )
+    # Spaces at the end of a line are no cell.
+    lengths = {n: len(grids.trimmed(row) if spaced else row) for n, row in grid.rows.items()}
+    expected = max(lengths[number] for number in header.rows)
     usual = np.median([len(grid.rows[number]) for number in rows])
     uneven = []
     for number in rows:
-        row = grid.rows[number]
-        length = len(row) - (spaced and not row[-1])
+        row, length = grid.rows[number], lengths[number]
         if not all(map(is_blank, row[expected:])) or (spaced and length != expected):
             raise InputError(
                 f"{grid.source}, row {number} has {length} cells, but the header in row "
@@ -279,9 +278,8 @@ def _check_alignment(grid: Grid, header: Header, rows: list[int]) -> list[str]:
             )
         if length != usual and not spaced:
             uneven.append(number)
-    if uneven:
-        return [f"Check {some_rows(uneven)}: more or fewer cells than the other rows."]
-    return []
+    problem = "more or fewer cells than the other rows"
+    return [f"Check {some_rows(uneven)}: {problem}."] if uneven else []
 
 
 def _fill_down(

@@ -7,14 +7,7 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    CellError,
-    PasswordError,
-    SheetTypeEnum,
-)
+import python_calamine as calamine
 
 from repro.data.names import match, without_controls
 from repro.data.reading import grids
@@ -29,40 +22,34 @@ _CELLS_NAMED = 5
 
 def workbook_grids(file: str, content: bytes, sheet: str | None) -> list[Grid]:
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        titles = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        worksheet = calamine.SheetTypeEnum.WorkSheet
+        titles = [entry.name for entry in book.sheets_metadata if entry.typ == worksheet]
         if sheet is not None:
             if (title := match(str(sheet), titles)) is None:
                 raise unknown("sheet", sheet, map(without_controls, titles))
             titles = [title]
         readable, looks = with_looks(file, content, titles)
         if readable is not content:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(readable))
-        return [
-            _grid(
-                f"{file}, sheet '{without_controls(title)}'",
-                book.get_sheet_by_name(title, load_merged_cells=looks[title].merged is None),
-                looks[title],
-            )
-            for title in titles
-        ]
-    except PasswordError as error:
+            book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(readable))
+        return [_grid(file, book, title, looks[title]) for title in titles]
+    except calamine.PasswordError as error:
         raise InputError(f"{file} has a password. Save a copy without one.") from error
-    except (CalamineError, OSError, BadZipFile, ParseError, KeyError) as error:
+    except (calamine.CalamineError, OSError, BadZipFile, ParseError, KeyError) as error:
         raise InputError(
             f"{file} is corrupt or is not a workbook ({error}). Save it again as xlsx or CSV."
         ) from error
 
 
-def _grid(source: str, sheet: CalamineSheet, looks: Looks) -> Grid:
-    grid = Grid(source, {}, sheet=without_controls(sheet.name), hidden=looks.hidden)
+def _grid(file: str, book: calamine.CalamineWorkbook, title: str, looks: Looks) -> Grid:
+    sheet = book.get_sheet_by_name(title, load_merged_cells=looks.merged is None)
+    shown = without_controls(title)
+    grid = Grid(f"{file}, sheet '{shown}'", {}, sheet=shown, hidden=looks.hidden)
     grid.merged = sheet.merged_cell_ranges if looks.merged is None else looks.merged
     if looks.strays:
         grid.notes.append(f"Far from the table, and not read: {_some(looks.strays)}.")
-    grid.too_large = (
-        sheet.height > grids.MAX_ROWS + grids.ROOM_FOR_HEADINGS
-        or sheet.width > 2 * grids.MAX_COLUMNS
-    )
+    is_too_long = sheet.height > grids.MAX_ROWS + grids.ROOM_FOR_HEADINGS
+    grid.too_large = is_too_long or sheet.width > 2 * grids.MAX_COLUMNS
     if sheet.start is None:
         return grid
     # Rows come from the sheet's first, but cells only from the first column in use.
@@ -82,7 +69,7 @@ def _grid(source: str, sheet: CalamineSheet, looks: Looks) -> Grid:
 
 
 def _cell(saved: Any) -> Cell:
-    if type(saved) is CellError:
+    if type(saved) is calamine.CellError:
         return saved.value
     return without_controls(saved) if isinstance(saved, str) else saved
 

@@ -1,189 +1,185 @@
 """One role and one reason for each column of a sheet."""
 
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
+from repro.data.reading.cells import is_missing
+from repro.data.reading.grids import UNSAVED
 from repro.data.reading.sheet import Sheet
-from repro.data.roles import gaps, labels, results, vocabulary
-from repro.data.roles.values import values_of
-from repro.data.table import Role
+from repro.data.reading.values import categories_of, values_of
+from repro.data.roles import gaps, labels
+from repro.data.roles.doubts import AFTER_THE_TARGET, Layout, Verdict
+from repro.data.roles.questions import settled
+from repro.data.table import Question, Role
 from repro.errors import InputError
 
+if TYPE_CHECKING:
+    from repro.data.dataset import Dataset
+
 Decision = tuple[Role, str]
-ANOTHER_TABLE = "in another table, beyond an empty column"
 CONSTANT = "constant"
-_ROWS_COMPARED = 2_000
+INPUT_KEYS = ("include", "categories", "gaps_zero", "gaps_unreported", "gaps_drop")
+_NOT_NAMED = "not among the inputs named"
+_MOST_ROWS_JUDGED = 3_000
 
 
 @dataclass(eq=False)
 class Roles:
+    """`keys` are the user's, with each column's name spelt as in the sheet."""
+
     sheet: Sheet
     target: pd.Series  # by position in the sheet, where it has a number
+    keys: "Dataset"
     decided: dict[str, Decision]
     values: dict[str, pd.Series] = field(default_factory=dict)  # of each column that was read
     fillings: dict[str, gaps.Filling] = field(default_factory=dict)
     results: dict[str, str] = field(default_factory=dict)  # inputs that look like results
     inputs: list[str] = field(default_factory=list)
+    unreported: list[str] = field(default_factory=list)  # inputs whose gaps cost no row
+    questions: list[Question] = field(default_factory=list)
 
     def undecided(self) -> pd.DataFrame:
-        own = {name: column for name, column in self.values.items() if name not in self.decided}
-        return pd.DataFrame(own, index=self.target.index)
+        columns = {name: column for name, column in self.values.items() if name not in self.decided}
+        return pd.DataFrame(columns, index=self.target.index)
 
     def decide(self, role: Role, reasons: dict[str, str]) -> None:
         self.decided |= {name: (role, reason) for name, reason in reasons.items()}
 
+    def read(self, name: str) -> pd.Series:
+        if name not in self.values:
+            self.values[name] = values_of(self.sheet, name).loc[self.target.index]
+        return self.values[name]
+
+    def fill(self, name: str, filling: gaps.Filling) -> None:
+        self.fillings[name] = filling
+        self.values[name].loc[filling.positions] = filling.value
+
     def unit(self, name: str) -> str:
         is_numeric = name in self.values and self.values[name].dtype.kind == "f"
-        return self.sheet.units.get(name) or (self.sheet.reading(name).unit if is_numeric else "")
+        return self.sheet.unit_of(name) if is_numeric else self.sheet.units.get(name, "")
 
 
 def assign(
-    sheet: Sheet,
-    target: pd.Series,
-    reserved: dict[str, Decision],
-    named: Sequence[str],
-    grouped_by: Collection[str],
-    missing: str,
+    sheet: Sheet, target: pd.Series, keys: "Dataset", reserved: dict[str, Decision]
 ) -> Roles:
-    """`reserved` are the user's own decisions, and `named` the inputs, if the user named them."""
-    roles = Roles(sheet, target, {name: why for name, why in reserved.items() if name not in named})
+    """`reserved` are the columns that other keys have a use for, such as marking the test rows."""
+    named = keys.inputs or []
+    roles = Roles(sheet, target, keys, {n: why for n, why in reserved.items() if n not in named})
     roles.decided[str(target.name)] = ("target", "named by dataset.target")
     _read_columns(roles, named)
-    _fill_gaps(roles, missing == "zero")
+    for name, filling in gaps.nothing_added(sheet, roles.undecided()).items():
+        roles.fill(name, filling)
+    for name in roles.undecided() if keys.missing == "zero" else []:
+        _fill_with_zero(roles, name, "dataset.missing=zero")
     _find_constants(roles, named)
     if named:
-        roles.decide(
-            "unused", {n: "not among the inputs named" for n in roles.undecided() if n not in named}
-        )
-        roles.results = _results(roles) | results.giveaways(_evidence(roles))
-        roles.inputs = list(named)
+        roles.decide("unused", {n: _NOT_NAMED for n in roles.undecided() if n not in named})
+        verdicts = _layout(roles).verdicts()
         roles.decide("input", dict.fromkeys(named, "named in dataset.inputs"))
     else:
-        _choose_inputs(roles, grouped_by, missing)
-    for name in grouped_by:
-        if name not in roles.inputs:
-            roles.decided[name] = ("group", "groups the rows")
+        verdicts = _choose_inputs(roles)
+    roles.decide("unused", dict.fromkeys(keys.exclude, "excluded"))
+    roles.inputs = named or [name for name in sheet.names if roles.decided[name][0] == "input"]
+    roles.decide("group", {n: "groups the rows" for n in keys.group if n not in roles.inputs})
+    if not roles.inputs:
+        reasons = [f"'{n}': {why}." for n, (role, why) in roles.decided.items() if role != "target"]
+        raise InputError(
+            f"{sheet.source} has no usable inputs. {' '.join(reasons)} Name any with "
+            "dataset.inputs=[a,b]."
+        )
+    results = {n: v.why for n, v in verdicts.items() if v.role == "result" and n in roles.inputs}
+    roles.results = {name: why for name, why in results.items() if AFTER_THE_TARGET not in why}
+    _settle_gaps(roles)
     return roles
 
 
-def _read_columns(roles: Roles, named: Sequence[str]) -> None:
+def _read_columns(roles: Roles, named: list[str]) -> None:
     """Read each column that could be an input, and set the labels aside."""
     sheet = roles.sheet
     names = [name for name in sheet.names if name not in roles.decided]
     for name in names:
         unit = sheet.units.get(name, "")
         if name in named:
-            roles.values[name] = values_of(sheet, name).loc[roles.target.index]
+            roles.read(name)
         elif name in sheet.unnamed:
             roles.decided[name] = ("unused", "has no name")
         elif why := labels.by_name(name, unit):
             roles.decided[name] = ("label", why)
         else:
             try:
-                column = values_of(sheet, name).loc[roles.target.index]
+                column = roles.read(name)
             except InputError:
-                if not named:
-                    raise
                 # An ambiguous number in a column that nobody asked for stops nothing.
-                roles.decided[name] = ("unused", "not among the inputs named")
+                if not named and name not in roles.keys.exclude:
+                    raise
+                roles.decided[name] = ("unused", _NOT_NAMED)
                 continue
-            roles.values[name] = column
             if why := labels.by_values(column, unit, name == sheet.names[0], len(names) == 1):
                 roles.decided[name] = ("label", why)
 
 
-def _fill_gaps(roles: Roles, always: bool) -> None:
-    roles.fillings = gaps.nothing_added(roles.sheet, roles.undecided(), roles.target, always)
-    for name, filling in roles.fillings.items():
-        roles.values[name].loc[filling.positions] = filling.value
-
-
-def _find_constants(roles: Roles, named: Sequence[str]) -> None:
+def _find_constants(roles: Roles, named: list[str]) -> None:
     for name, column in roles.undecided().items():
-        distinct = column.nunique()
-        if name in named and not distinct:
-            problems = roles.sheet.reading(name).problems.values()
-            cause = f": {next(iter(problems))}" if problems else ""
-            raise InputError(
-                f"The input '{name}' has no usable value in {roles.sheet.source}{cause}."
-            )
-        if name not in named and distinct < 2:
+        problem = next(iter(roles.sheet.reading(name).problems.values()), None)
+        cause = f": {problem}" if problem else ""
+        if name in named:
+            if not column.count():
+                source = roles.sheet.source
+                raise InputError(f"The input '{name}' has no usable value in {source}{cause}.")
+        elif not column.count() or (roles.sheet.cells[name] == UNSAVED).mean() > gaps.FEW:
+            roles.decided[name] = ("unused", f"no usable value{cause}" if problem else "empty")
+        elif column.nunique() == 1 and 2 * column.count() >= len(column):
             why = CONSTANT if column.notna().all() else f"{CONSTANT} where it is filled in"
-            roles.decided[name] = ("unused", why if distinct else _why_empty(roles.sheet, name))
+            roles.decided[name] = ("unused", why)
 
 
-def _why_empty(sheet: Sheet, name: str) -> str:
-    problems = sheet.reading(name).problems
-    return f"no usable value: {next(iter(problems.values()))}" if problems else "empty"
-
-
-def _choose_inputs(roles: Roles, grouped_by: Collection[str], missing: str) -> None:
+def _choose_inputs(roles: Roles) -> dict[str, Verdict]:
+    """Judge the sheet as if the user had answered nothing, and then apply the answers."""
+    keys = roles.keys
     categories = roles.undecided().select_dtypes(object).columns
-    roles.decide("group", dict.fromkeys(categories.intersection(grouped_by), ""))
-    _part_tables(roles)
-    roles.decide("result", results.giveaways(_evidence(roles)))
-    measured = _results(roles)
-    left = roles.undecided().drop(columns=list(measured))
-    counters = labels.replicate_counters(left, roles.target, roles.sheet.units)
-    roles.decide("label", counters)
-    left = left.drop(columns=list(counters))
-    if all(vocabulary.is_age(name, roles.unit(name)) for name in left):
-        # With no mix or member described, the study is of one test against another.
-        roles.results = measured
-    else:
-        roles.decide("result", measured)
-    roles.decide("unused", gaps.sparse_columns(roles.sheet, roles.undecided(), missing == "impute"))
-    roles.inputs = list(roles.undecided())
-    if not roles.inputs:
-        others = {n: why for n, (role, why) in roles.decided.items() if role != "target"}
-        reasons = "".join(f" '{name}': {why}." for name, why in others.items())
-        raise InputError(
-            f"{roles.sheet.source} has no usable inputs.{reasons} Name any with "
-            "dataset.inputs=[a,b]."
-        )
+    roles.decide("group", dict.fromkeys(categories.intersection(keys.group), ""))
+    roles.decide("label", labels.replicate_counters(roles.sheet, roles.undecided(), roles.target))
+    verdicts, questions = settled(_layout(roles), keys.exclude)
+    for name, column in roles.undecided().items():
+        usual = "varies" if column.dtype.kind == "f" else f"{column.nunique()} categories"
+        verdict = verdicts.get(name, Verdict("input", usual))
+        roles.decided[name] = (verdict.role, verdict.why)
+    answered = [name for key in INPUT_KEYS for name in getattr(keys, key)]
+    for name in answered:
+        roles.read(name)
+        roles.decided[name] = ("input", "named as an input")
+    roles.questions = [q for q in questions if q.column not in answered + keys.exclude]
+    return verdicts
+
+
+def _settle_gaps(roles: Roles) -> None:
+    """Apply the keys about codes and gaps, and find the inputs whose gaps are to cost no row."""
+    keys = roles.keys
     for name in roles.inputs:
-        column = roles.values[name]
-        why = "varies" if column.dtype.kind == "f" else f"{column.nunique()} categories"
-        if name in roles.results:
-            why = "a test result, but nothing else describes the specimen"
-        roles.decided[name] = ("input", why)
+        if name in keys.gaps_unreported + keys.gaps_drop + keys.categories:
+            roles.fillings.pop(name, None)
+            read = categories_of if name in keys.categories else values_of
+            roles.values[name] = read(roles.sheet, name).loc[roles.target.index]
+        if name in keys.gaps_zero:
+            _fill_with_zero(roles, name, "dataset.gaps_zero names it")
+    inputs = pd.DataFrame({n: roles.values[n] for n in roles.inputs if n not in keys.gaps_drop})
+    most_lost = 1 if keys.inputs else gaps.FEW
+    keeps_rows = keys.missing != "impute" and gaps.are_too_costly(inputs, most_lost)
+    patchy = [name for name in inputs if keeps_rows and inputs[name].hasnans]
+    roles.unreported = [name for name in inputs if name in patchy + keys.gaps_unreported]
 
 
-def _evidence(roles: Roles) -> results.Evidence:
-    sheet = roles.sheet
-    return results.Evidence(roles.undecided(), roles.target, sheet.names, sheet.units, sheet.bands)
+def _fill_with_zero(roles: Roles, name: str, why: str) -> None:
+    column, is_asked = roles.values[name], name in roles.keys.gaps_zero
+    positions = gaps.marked(roles.sheet, column, is_missing if is_asked else gaps.is_empty)
+    if len(positions) and column.count() and (column.dtype.kind == "f" or is_asked):
+        earlier = roles.fillings[name].positions if name in roles.fillings else positions
+        value = 0.0 if column.dtype.kind == "f" else gaps.NONE
+        roles.fill(name, gaps.Filling(value, positions.union(earlier), why))
 
 
-def _results(roles: Roles) -> dict[str, str]:
-    evidence = _evidence(roles)
-    return results.other_results(evidence) if len(evidence.columns.columns) else {}
-
-
-def _part_tables(roles: Roles) -> None:
-    """Columns beyond an empty one are another table, unless they plainly explain the target."""
-    columns = roles.undecided()
-    beside = columns.columns.intersection(list(roles.sheet.beside))
-    if 0 < len(beside) < len(columns.columns) and not _explain(columns, beside, roles.target):
-        roles.decide("unused", dict.fromkeys(beside, ANOTHER_TABLE))
-
-
-def _explain(columns: pd.DataFrame, added: pd.Index, target: pd.Series) -> bool:
-    """The F test of whether a line through all columns beats one without those `added`."""
-    from scipy.special import fdtrc  # most tables are read without SciPy
-
-    def misfit(used: pd.DataFrame) -> tuple[float, int]:
-        terms = pd.get_dummies(used.iloc[::step]).astype(float).assign(_=1.0)
-        terms = terms.fillna(terms.mean()).fillna(0).to_numpy()
-        weights, _, rank, _ = np.linalg.lstsq(terms, goal)
-        return float(np.sum((goal - terms @ weights) ** 2)), len(goal) - int(rank)
-
-    step = 1 + len(target) // _ROWS_COMPARED
-    goal = target.iloc[::step].to_numpy()
-    (before, free_before), (after, free) = misfit(columns.drop(columns=added)), misfit(columns)
-    if not 0 < free < free_before:
-        return False
-    ratio = (before - after) / (free_before - free) / (after / free + 1e-300)
-    return bool(fdtrc(free_before - free, free, max(ratio, 0)) < 0.001)
+def _layout(roles: Roles) -> Layout:
+    target = roles.target.sample(frac=1, random_state=0).iloc[:_MOST_ROWS_JUDGED].sort_index()
+    return Layout(roles.sheet, roles.undecided().loc[target.index], target)

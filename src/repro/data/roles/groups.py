@@ -7,19 +7,19 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from repro.data.names import words
-from repro.data.roles import vocabulary
-from repro.data.roles.series import (
-    MIN_GROUPS,
-    Keys,
-    measured_on_specimens,
-    scattered_among_replicates,
-)
+from repro.data.names import quoted, words
+from repro.data.roles import series, vocabulary
+from repro.data.roles.series import MIN_GROUPS, Keys
+from repro.errors import InputError
 
 _MIX_NAME = re.compile(
     r"(?:mix|mixture|mischung|mezcla)(?: ?(?:id|no|name|code|number|label|design\w*|ref\w*|#))?"
 )
 _MOST_PATTERNS_OF_GAPS = 200
+_MOST_JOINED = 1 / 3  # of all rows: a row with a gap that could be more of them joins none
+_MOST_AGES = 30
+_OLDEST_TO_YOUNGEST = 4  # at the least
+_STEADY = 0.7  # the share of steps in age at which the target rises, less those at which it falls
 
 
 @dataclass
@@ -33,8 +33,17 @@ def names_a_mix(name: str) -> bool:
     return bool(_MIX_NAME.fullmatch(words(name)))
 
 
-def by_columns(columns: pd.DataFrame) -> Grouping:
-    return Grouping(Keys(columns).groups(), f"by {', '.join(columns)}")
+def by_columns(labels: pd.DataFrame, mixes: Grouping) -> Grouping:
+    """The groups that the user named, with a note if they part any of the `mixes`."""
+    grouping = Grouping(Keys(labels).groups(), f"by {', '.join(labels)}")
+    if not grouping.groups.any():
+        raise InputError(f"dataset.group: {quoted(labels)} is the same in every usable row.")
+    if divided := int((pd.Series(grouping.groups).groupby(mixes.groups).nunique() > 1).sum()):
+        grouping.notes.append(
+            f"{divided} sets of {mixes.phrase} lie in more than one group, so they may be on both "
+            "sides of a split."
+        )
+    return grouping
 
 
 def by_mix(
@@ -66,11 +75,10 @@ def by_mix(
             "together. Set dataset.group to choose otherwise."
         )
     ages = [name for name in ages if name in aside]
-    measured = measured_on_specimens(keys, numbers, aside, ages)
+    measured = series.measured_on_specimens(keys, numbers, aside, ages)
     known = [name for name in [*aside, *measured] if name not in ages]
-    scattered = scattered_among_replicates(
-        keys, numbers.drop(columns=ages, errors="ignore"), known, target
-    )
+    ageless = numbers.drop(columns=ages, errors="ignore")
+    scattered = series.scattered_in_replicates(keys, ageless, known, target)
     if scattered and keys.count([*aside, *measured, *scattered]) >= MIN_GROUPS:
         measured += scattered
     if measured:
@@ -105,42 +113,39 @@ def _unnamed_age(
     """The input in which otherwise equal rows differ, if it is spaced and acts as an age does."""
     before, found = keys.count(aside), []
     for name in numbers.columns.difference(aside, sort=False):
-        if units.get(name) or keys.codes[name].max() >= 30 or vocabulary.is_addition(name, ""):
-            continue
         levels = np.unique(numbers[name].dropna())
+        if units.get(name) or len(levels) > _MOST_AGES or vocabulary.is_addition(name, ""):
+            continue
         # A dose starts at 0 or rises in even steps. Ages spread out, or the column is called t.
-        spreads_out = len(levels) > 1 and 0 < 4 * levels[0] <= levels[-1]
+        spreads_out = len(levels) > 1 and 0 < _OLDEST_TO_YOUNGEST * levels[0] <= levels[-1]
         spreads_out &= len(levels) < 3 or np.diff(levels)[-1] >= 2 * np.diff(levels)[0]
         groups = keys.groups([*aside, name])
-        if (spreads_out or name in ("t", "T")) and MIN_GROUPS <= groups.max() + 1 <= 0.8 * before:
+        if (spreads_out or name in ("t", "T")) and series.collapses(groups, before):
             means = target.groupby([groups, numbers[name]]).mean()
             found.append((abs(np.sign(means.groupby(level=0).diff().dropna()).mean()), name))
     steadiness, name = max(found, default=(0, None))
-    return name if steadiness >= 0.7 else None
+    return name if steadiness >= _STEADY else None
 
 
 def _join_rows_with_gaps(keys: Keys, aside: list[str]) -> np.ndarray:
     """A row with a gap joins every mix that it could be, unless it could be most anything."""
     groups = joined = keys.groups(aside)
     skipped = keys.with_twins(aside)
-    gaps = pd.DataFrame(
-        {n: c < 0 for n, c in keys.codes.items() if n not in skipped and c.min() < 0}
-    )
-    patterns = gaps[gaps.any(axis=1)].value_counts().index if len(gaps.columns) else []
+    gaps = pd.DataFrame({n: c < 0 for n, c in keys.codes.items() if n not in skipped})
+    patterns = gaps[gaps.any(axis=1)].value_counts().index if gaps.any(axis=None) else []
     for pattern in map(np.array, patterns[:_MOST_PATTERNS_OF_GAPS]):
         wider = keys.groups([*aside, *gaps.columns[pattern]])
-        own = wider[(gaps == pattern).all(axis=1)]
-        own = own[np.bincount(wider)[own] <= len(wider) / 3]
-        joined = _joined(joined, np.where(np.isin(wider, own), wider, -1))
+        lacking = wider[(gaps == pattern).all(axis=1)]
+        lacking = lacking[np.bincount(wider)[lacking] <= _MOST_JOINED * len(wider)]
+        joined = _joined(joined, np.where(np.isin(wider, lacking), wider, -1))
     return joined if joined.max() + 1 >= MIN_GROUPS else groups
 
 
 def _joined(groups: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Merge the groups that share a label. A label of -1 joins nothing."""
-    from scipy.sparse import coo_array, csgraph  # most tables are read without SciPy
-
-    known, offset = labels >= 0, groups.max() + 1
-    size = offset + labels.max() + 1
-    links = (np.ones(known.sum()), (groups[known], offset + labels[known]))
-    components = csgraph.connected_components(coo_array(links, shape=(size, size)), directed=False)
-    return pd.factorize(components[1][groups])[0]
+    lowest, shared = pd.Series(groups), np.where(labels < 0, -1 - groups, labels)
+    while True:
+        spread = lowest.groupby(shared).transform("min").groupby(groups).transform("min")
+        if spread.equals(lowest):
+            return pd.factorize(lowest)[0]
+        lowest = spread

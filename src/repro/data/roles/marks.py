@@ -4,21 +4,28 @@ import pandas as pd
 
 from repro.data.names import quoted
 from repro.data.reading.sheet import Sheet
-from repro.data.roles.labels import TEST_WORDS, TRAIN_WORDS, holds_split_labels
 from repro.errors import InputError
 
-_TEST = TEST_WORDS | {"yes", "true", "1", "x"}
+MARKS_THE_SPLIT = "marks training and test rows"
+_TEST = {"test", "testing", "yes", "true", "1", "x"}
 _VALIDATION = {"val", "valid", "validation"}
-_TRAIN = TRAIN_WORDS | {"no", "false", "0"}
+_TRAIN = {"train", "training", "no", "false", "0"}
+_MOSTLY = 0.8
+
+
+def holds_split_labels(labels: pd.Series) -> bool:
+    counts = labels.value_counts()
+    spoken = counts.index.astype(str).str.casefold().str.removesuffix(" set")
+    is_mark = spoken.isin(["train", "training", "test", "testing"])
+    marked = counts[is_mark | spoken.str.startswith("val")].sum()
+    return bool(is_mark.any() and marked > _MOSTLY * counts.sum())
 
 
 def find_split_column(sheet: Sheet, name: str) -> str:
     """The column named, or for an empty name the only one with train and test labels."""
     if name:
         return sheet.find(name)
-    labelled = [
-        n for n in sheet.names if holds_split_labels(pd.Series(sheet.texts(n), dtype=object))
-    ]
+    labelled = [n for n in sheet.names if holds_split_labels(pd.Series(sheet.texts(n)))]
     if len(labelled) == 1:
         return labelled[0]
     problem = f"{quoted(labelled)} all hold" if labelled else "No column holds"

@@ -6,10 +6,15 @@ import numpy as np
 import pandas as pd
 
 MIN_GROUPS = 5
-_MOSTLY = 0.7
+_MOSTLY = 0.7  # a share of the rows, or of the mixes
 _MOST_MEASURED_COLUMNS = 8
 _MOST_REPLICATES = 6
+_MOST_SPECIMENS = 36  # of one mix: six replicates at six ages
 _MOST_SCATTERED = 3
+_FEWEST_READINGS = 6  # different values of a column that was measured
+_COLLAPSED = 0.8  # the most groups that may remain without a column that divides mixes
+_BARELY_MORE = 1.1  # the most groups with a column that divides no mix, over those without it
+_INTERRUPTIONS = 1.2  # the most stretches of rows for each mix, where a mix's rows follow on
 _REPLICATE_VARIANCE = 0.15  # of the target's: the most that repeating a test may leave
 _SLIGHT = 0.05  # the scatter of a mass, a size or a density among the specimens of one mix
 
@@ -61,7 +66,9 @@ def measured_on_specimens(
     aside = [*aside, *ages]
     age = keys.groups_by(ages)
     levels = {name: keys.codes[name].max() + 1 for name in numbers if name not in aside}
-    candidates = sorted((n for n in levels if levels[n] >= 6), key=lambda name: -levels[name])
+    candidates = sorted(
+        (n for n in levels if levels[n] >= _FEWEST_READINGS), key=lambda name: -levels[name]
+    )
     candidates = candidates[: 2 * _MOST_MEASURED_COLUMNS]
     found: list[str] = []
     while _share_repeated(keys.groups([*aside, *found]), age) < _MOSTLY:
@@ -75,7 +82,7 @@ def measured_on_specimens(
         # Those that were tried on the way, and divide no mix, belong to the design.
         for name in found[::-1]:
             fewer = [other for other in found if other != name]
-            if keys.count([*aside, *fewer]) <= 1.1 * keys.count([*aside, *found]):
+            if keys.count([*aside, *fewer]) <= _BARELY_MORE * keys.count([*aside, *found]):
                 found = fewer
         mixes = keys.groups([*aside, *found])
         if all(_is_measured(numbers[name], mixes, age) for name in found):
@@ -85,7 +92,7 @@ def measured_on_specimens(
     return _slightly_varying(keys, numbers, aside, candidates + found)
 
 
-def scattered_among_replicates(
+def scattered_in_replicates(
     keys: Keys, numbers: pd.DataFrame, aside: list[str], target: pd.Series
 ) -> list[str]:
     """Columns that only part neighbouring rows with much the same result, as a moisture does."""
@@ -102,10 +109,15 @@ def scattered_among_replicates(
             continue
         left = ((result - result.groupby(tests).transform("mean")) ** 2).sum()
         is_close = left / (len(tests) - len(sizes)) < _REPLICATE_VARIANCE * result.var()
-        follow_on = (np.diff(tests) != 0).sum() < 1.2 * len(sizes)
+        follow_on = (np.diff(tests) != 0).sum() < _INTERRUPTIONS * len(sizes)
         is_ladder = any(numbers[name].nunique() <= sizes.max() for name in changes.index[:count])
         return found if is_close and follow_on and not is_ladder else []
     return []
+
+
+def collapses(groups: np.ndarray, before: int) -> bool:
+    """Whether there are far fewer `groups` than `before`, and still enough for a split."""
+    return MIN_GROUPS <= groups.max() + 1 <= _COLLAPSED * before
 
 
 def _slightly_varying(
@@ -115,8 +127,7 @@ def _slightly_varying(
     found: list[str] = []
     for name in candidates:
         mixes = keys.groups([*aside, *found, name])
-        collapses = MIN_GROUPS <= mixes.max() + 1 <= 0.8 * keys.count([*aside, *found])
-        if collapses and _is_slight(numbers[name], mixes):
+        if collapses(mixes, keys.count([*aside, *found])) and _is_slight(numbers[name], mixes):
             found.append(name)
     return found
 
@@ -128,8 +139,7 @@ def _share_repeated(mixes: np.ndarray, age: np.ndarray) -> float:
 
 
 def _is_measured(values: pd.Series, mixes: np.ndarray, age: np.ndarray) -> bool:
-    own = values.groupby(mixes).nunique()
-    if values.nunique() < 2 * own.median():
+    if values.nunique() < 2 * values.groupby(mixes).nunique().median():
         return False  # every mix runs through the same levels
     if _is_slight(values, mixes):
         return True
@@ -139,16 +149,14 @@ def _is_measured(values: pd.Series, mixes: np.ndarray, age: np.ndarray) -> bool:
     # Rows that merely happen to agree have any ages, in any numbers and any order.
     ages, spread = tests.groupby(level=0).size(), tests.groupby(level=0).agg(np.ptp)
     is_even = (ages > 1) & (spread == 0)
-    follow_on = (np.diff(mixes) != 0).sum() < 1.2 * mixes.max()
+    follow_on = (np.diff(mixes) != 0).sum() < _INTERRUPTIONS * mixes.max()
     return bool(follow_on or is_even.to_numpy()[mixes].mean() >= _MOSTLY)
 
 
 def _is_slight(values: pd.Series, mixes: np.ndarray) -> bool:
     by_mix = values.groupby(mixes)
-    own, scatter = by_mix.nunique(), by_mix.std() / by_mix.mean().abs()
-    is_ladder = values.nunique() < 2 * own[own > 1].median()
-    is_small = by_mix.size().median() <= 6 * _MOST_REPLICATES
-    is_usual = (own > 1).sum() >= MIN_GROUPS
-    return bool(
-        is_usual and is_small and not is_ladder and scatter[own > 1].quantile(0.75) <= _SLIGHT
-    )
+    varies, scatter = by_mix.nunique() > 1, by_mix.std() / by_mix.mean().abs()
+    is_ladder = values.nunique() < 2 * by_mix.nunique()[varies].median()
+    if is_ladder or varies.sum() < MIN_GROUPS or by_mix.size().median() > _MOST_SPECIMENS:
+        return False
+    return bool(scatter[varies].quantile(0.75) <= _SLIGHT)

@@ -1,10 +1,11 @@
 """What a column's name and unit say about it. The values decide wherever they can."""
 
 import re
+from functools import lru_cache
 
 import pandas as pd
 
-from repro.data.names import plain, split_unit, words
+from repro.data.names import plain, split_unit, without_unit, words
 from repro.data.units import is_unit
 
 _TIME_UNIT = re.compile(
@@ -17,6 +18,7 @@ _AGE_NAME = re.compile(
 )
 _NOT_AN_AGE = re.compile(r"\btemp(?:erature)?\b|humidity|\b\d+ (?:d|days?|hours?)\b")
 USUAL_AGES = (1, 2, 3, 5, 7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 270, 360, 365)
+_MOSTLY, _NEARLY_ALL = 0.8, 0.9  # shares of the rows
 
 # Every mix has these, so a gap in one is a zero only where something else takes its place.
 _MAIN_INGREDIENT = re.compile(
@@ -34,16 +36,22 @@ _PROPERTY = re.compile(
     r"strength|modulus|densit|gravity|absorp|size|length|diam|aspect|fineness|blaine|surface|shape"
     r"|grade|class|unit weight|moisture|temp|\b(?:type|kind|air|dia|ph|loi|sg)\b|密度|强度"
 )
+_BINDER = re.compile(r"\b(?:[cz][ei]mento?|binder|opc|w [bc]|w[bc] ratio)\b|水泥|水胶")
+_SETTING = re.compile(
+    r"\b(?:thickness|diameter|span|spacing|temp\w*|type|shape|size)\b"
+    r"|^(?:width|depth|height|length|[bdh]|w [bc])$"
+)
+_SHARE_OF_AMOUNTS = 1 / 3
 _SHARE_OR_AMOUNT = re.compile(
     r"%|percent|ratio|^(?:kgs?|g|m?l|lbs?|oz|t)\b|fl\.? ?oz|gal|\bton|gram|lit[er]|pound|ounce"
 )
 _PER_VOLUME = re.compile(r"(?:kg|g|l|lbs?) ?/ ?(?:m\^?3|l|cy|yd\^?3|cum)")
 
 
+@lru_cache(maxsize=4096)
 def spoken(name: str) -> str:
     """The words of a name, without its unit."""
-    bare, bracket = split_unit(name)
-    return words(bare if is_unit(bracket) else name)
+    return words(without_unit(name))
 
 
 def is_age(name: str, unit: str) -> bool:
@@ -62,12 +70,8 @@ def holds_ages(values: pd.Series) -> bool:
     levels = set(known.unique())
     if levels <= {0, *USUAL_AGES} and len(levels & {7, 14, 21, 28, 56, 91}) > 1:
         return True
-    return bool(
-        28 in levels
-        and len(levels) > 1
-        and known.isin(USUAL_AGES).mean() >= 0.8
-        and (known > 0).mean() >= 0.9
-    )
+    are_usual = known.isin(USUAL_AGES).mean() >= _MOSTLY and (known > 0).mean() >= _NEARLY_ALL
+    return bool(28 in levels and len(levels) > 1 and are_usual)
 
 
 def is_property(name: str) -> bool:
@@ -84,6 +88,21 @@ def is_addition(name: str, unit: str) -> bool:
         return False
     by_unit = _PER_VOLUME.fullmatch(plain(unit)) and not is_main_ingredient(name)
     return bool(_ADDITION.search(spoken(name)) or (by_unit and len(spoken(name)) > 1))
+
+
+def is_setting(name: str, unit: str) -> bool:
+    """Whether a column is named as what an experimenter sets: an age, an amount or a size."""
+    is_amount = is_main_ingredient(name) or is_addition(name, unit)
+    return is_age(name, unit) or is_amount or bool(_SETTING.search(spoken(name)))
+
+
+def lists_a_mix(units: dict[str, str]) -> bool:
+    """Whether columns with these names and units are a recipe: a binder, or many amounts."""
+    amounts = sum(
+        is_main_ingredient(name) or is_addition(name, unit) for name, unit in units.items()
+    )
+    has_binder = any(_BINDER.search(spoken(name)) and not is_property(name) for name in units)
+    return has_binder or amounts >= max(2, len(units) * _SHARE_OF_AMOUNTS)
 
 
 def is_surely_added(name: str) -> bool:

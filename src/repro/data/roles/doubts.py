@@ -1,0 +1,265 @@
+"""Which columns are no inputs, and whether that is sure or doubtful.
+
+A sheet lists what was known before a test, then what came out of it. So a column's place is one
+sign of its role, and its name and values are others. Signs that agree are sure, and signs that
+disagree leave a doubt.
+"""
+
+import re
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from functools import cached_property
+
+import pandas as pd
+
+from repro.data.names import plain, without_unit
+from repro.data.reading.sheet import Sheet
+from repro.data.roles import giveaways, labels, vocabulary
+from repro.data.roles.gaps import FEW
+from repro.data.roles.regression import correlation, explained, paired, residuals, standardised
+from repro.data.roles.vocabulary import spoken
+from repro.data.table import Role
+
+AFTER_THE_TARGET = "stands after the target, where results do"
+LIKE_AN_INPUT = f"looks like an input, but {AFTER_THE_TARGET}"
+_MOST_LEVELS_SET = 4  # a strength set at 30, 40 and 50 is a level of the design
+_MOST_LEVELS_PLANNED = 6
+_SIMILAR_NAMES = 0.5  # the share of the shorter name that two names have in common
+_CLOSELY = 0.8  # the rank correlation of two results of one specimen
+_SHARED_ERROR = 0.7  # and the correlation of what the inputs leave of each
+_CAUSED = 0.5  # the share of a result's variance that the inputs explain
+_WORKED_OUT = 0.97  # the shared error of a column that was worked out from the target
+
+_OUTPUT = re.compile(
+    r"\b(?:outputs?|r[eé]sult\w*|responses?|targets|dependent|hardened|ergebnis\w*)\b|结果|输出"
+)
+_INPUT = re.compile(r"\b(?:inputs?|features?|predictors?|independent)\b|输入")
+_STRENGTH = re.compile(
+    r"strength|\b(?:str|compressive|tensile|flexural|split(?:ting)?|modulus|r[eé]sist\w+ia)\b"
+    r"|festigkeit|résistance|dayan[ıi]m|强度|прочность"
+)
+_SYMBOL = re.compile(r"(?:f ?(?:c\w*|[trfs]|s[pt])|u?cs|q ?u|s?ts|mo[re]|ec?|cbr)\b")
+_STRESS = re.compile(r"[kmg]?pa|[pk]si|[km]?n/[cm]?m\^?2|kgf?/cm\^?2")
+_OTHER_TEST = re.compile(
+    r"\b(?:slump|workability|flow(?! rate| velocity)\w*|[vl] (?:funnel|box)|j ring|vebe|bleeding"
+    r"|setting|shrinkage(?! limit| reduc)|sorptivity|rcpt|toughness|stability|(?:mass|weight) loss)"
+    r"\b|坍落度"
+)
+# Where there is no recipe, these tests are made in order to estimate the target.
+_INDIRECT = re.compile(r"\b(?:upv|pulse velocity|rebound|resistivity)\b")
+_MEASURED = re.compile(r"\b(?:observed|measured|actual|test\w*|exp\w*)\b")
+_RESPONSE = re.compile(
+    r"\b(?:deflection|displacement|drift|slip|ductility|crack\w*|strain|load|force|absorption"
+    r"|porosity|permeability|peak|ultimate)\b|^δ"
+)
+_FAILURE = re.compile(r"\bfailure\b|\b(?:peak|ultimate|max\w*|cracking) (?:load|force|defl)|破坏")
+# What went into the specimen, or was meant or known beforehand.
+_BEFOREHAND = re.compile(
+    r"\b(?:parent|source|original|virgin|old|new|steel|(?:re)?bars?|stirrups?|fib(?:er|re)s?|\w?frp"
+    r"|agg\w*|rca|ra|cement|binder|bricks?|units?|blocks?|grout|rock|intact|substrate|matrix|o?pc"
+    r"|yield\w*|design|grade|class|target|nominal|specified|required|characteristic|untreated"
+    r"|plain|before|initial(?! setting)|fineness|silica\w*|activator|applied)\b|钢|筋"
+)
+_MEMBER = re.compile(
+    r"\b(?:shear|capacity|load|force|moment|torque|bond|punching|axial|pull\w*|confined|drift"
+    r"|deflection|masonry|prism)\b|^(?:[vpmnτ] ?(?:u|n|c|r|max|test|exp|ult)?|f ?cc)\b|承载"
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    role: Role  # our guess, unless it is sure
+    why: str
+    is_sure: bool = False
+
+
+@dataclass(eq=False)
+class Layout:
+    """The columns that could be inputs, in the sheet's order, as they stand to the target."""
+
+    sheet: Sheet
+    columns: pd.DataFrame
+    target: pd.Series
+
+    def verdicts(self) -> dict[str, Verdict]:
+        """A verdict on each column but the plain inputs."""
+        copies = giveaways.copies_of(self.target, self._numbers)
+        names = [name for name in self.columns if name not in copies]
+        # The results start at the target or, where that comes first, at a namesake further on.
+        described = [name for name in names if name in self._numbers and not self._as_test(name)]
+        starts = [self._offset(name) - 1 for name in described[2:] if self._as_namesake(name)]
+        before = [name for name in names if self._offset(name) < 0]
+        is_first = set(before).isdisjoint(described) and len(before) < len(described)
+        start = min(starts, default=len(self.sheet.names)) if is_first else 0
+        among = [name for name in names if self._offset(name) <= start]
+        after = names[len(among) :]
+        found = self._among_the_inputs(among) | self._after_the_target(after, among)
+        # A sheet that heads its inputs as such has answered for itself.
+        headed = [name for name in names if _INPUT.search(self._with_band(name))]
+        if headed and not _INPUT.search(self._with_band(str(self.target.name))):
+            outputs = [name for name in found if _OUTPUT.search(self._with_band(name))]
+            found |= {name: replace(found[name], is_sure=True) for name in outputs}
+            found = {name: verdict for name, verdict in found.items() if name not in headed}
+        return found | {name: Verdict("result", why, True) for name, why in copies.items()}
+
+    def _after_the_target(self, names: list[str], inputs: list[str]) -> dict[str, Verdict]:
+        levels = self._numbers.filter(inputs).nunique()
+        is_planned = len(levels) > 1 and (levels <= _MOST_LEVELS_PLANNED).all()
+        is_made = is_planned or self._lists_a_mix or self._is_of_members  # not found, as a rock is
+        found, following = {}, None  # the role of the nearest column to the right that shows one
+        for name in reversed(names):
+            is_varied, is_number = self._is_varied(name), name in self._numbers
+            is_set = is_number and self._levels[name] <= _MOST_LEVELS_PLANNED
+            is_named = is_number and self._is_named_as_input(name)
+            is_like_an_input = is_named or following == "input"
+            why = self._as_test(name) or self._as_sibling(name)
+            if why := why or (self._as_response(name) if is_made else None):
+                found[name], following = Verdict("result", why, True), "result"
+            elif name in self._ages or (is_set and is_like_an_input):
+                following = "input"
+            elif is_set or is_like_an_input:
+                found[name] = Verdict("input", LIKE_AN_INPUT)
+                following = "input" if is_like_an_input else following
+            elif is_varied and (is_planned or following == "result"):
+                found[name] = Verdict("result", "varies from test to test, as a result does", True)
+            else:
+                found[name] = Verdict("result" if is_number else "label", AFTER_THE_TARGET)
+        return found
+
+    def _among_the_inputs(self, names: list[str]) -> dict[str, Verdict]:
+        found = {name: why for name in names if (why := self._as_test(name))}
+        # Results stand together, so the search goes out from the target to the first plain input.
+        for name in sorted(names, key=lambda name: abs(self._offset(name))):
+            rest = [other for other in names if other not in (*found, name)]
+            why = found.get(name) or self._as_sibling(name) or self._as_twin(name, rest)
+            if not why and (found or self._is_of_members or self._is_patchy(name)):
+                why = self._as_response(name)
+            if not why:
+                break
+            found[name] = why
+        if all(vocabulary.is_age(n, self._unit(n)) for n in names if n not in found):
+            return {}  # with no specimen described, the study is of one test against another
+        verdicts = {name: Verdict("result", why) for name, why in found.items()}
+        suspected = labels.suspected(self.sheet, self.columns[names])
+        return {name: Verdict("label", why) for name, why in suspected.items()} | verdicts
+
+    def _as_test(self, name: str) -> str | None:
+        """Why the column's name or heading says that it was measured on the specimen."""
+        column, words, target = self.columns[name], spoken(name), spoken(str(self.target.name))
+        if _FAILURE.search(words):
+            return "records how the test ended"
+        if self._is_beforehand(name):
+            return None
+        if _OUTPUT.search(self._with_band(name)) and name not in self._ages:
+            return "is headed as a result"
+        if name not in self._numbers:
+            return None
+        above = spoken(name.partition("/")[0]) if "/" in without_unit(name) else None
+        if above and (above == target or (self._is_of_members and above == target[:1])):
+            return "is named as a quotient of the target" if self._is_varied(name) else None
+        # A symbol needs more than its letters: FC is a fines content too, and CS coarse sand.
+        is_symbol, is_stress = _SYMBOL.match(words), _STRESS.fullmatch(plain(self._unit(name)))
+        follows = self._lists_a_mix and self._follows(name, giveaways.FOLLOWS)
+        has_two_signs = (is_symbol and is_stress) or (follows and (is_symbol or is_stress))
+        is_strength = _STRENGTH.search(words) or has_two_signs
+        is_test = (is_strength and not self._is_of_members) or _OTHER_TEST.search(words)
+        is_out_of_place = self._lists_a_mix or self._offset(name) > 0
+        is_of_a_material = is_out_of_place or _STRENGTH.search(target) or _SYMBOL.match(target)
+        is_named = (is_test and is_of_a_material) or (_INDIRECT.search(words) and self._lists_a_mix)
+        is_measured = column.nunique() > min(_MOST_LEVELS_SET, column.count() / _MOST_LEVELS_SET)
+        return "another test result" if is_named and is_measured else None
+
+    def _as_response(self, name: str) -> str | None:
+        """Why a column that is an input in some studies is a result when it is beside results."""
+        if not self._is_varied(name) or self._is_beforehand(name):
+            return None
+        if self._is_patchy(name) and not self._is_named_as_input(name):
+            return "stands beside the target, and was measured for only some mixes"
+        return "is named as a response" if _RESPONSE.search(spoken(name)) else None
+
+    def _as_namesake(self, name: str) -> str | None:
+        """Why the column is the target's symbol with more after it, such as an author's name."""
+        target = str(self.target.name)
+        symbol = _MEASURED.sub("", spoken(target)).replace(" ", "")
+        is_named = len(symbol) > 1 and spoken(name).replace(" ", "").startswith(symbol)
+        is_alike = is_named and self._unit(name) == self._unit(target) and self._is_varied(name)
+        return "has the target's name" if is_alike and not self._is_beforehand(name) else None
+
+    def _as_sibling(self, name: str) -> str | None:
+        """Why the column is of the target's kind, in any language: by name, unit or heading."""
+        if not self._is_varied(name):
+            return None
+        target, bands = str(self.target.name), self.sheet.bands
+        first, second = spoken(name), spoken(target)
+        common = SequenceMatcher(None, first, second).find_longest_match().size
+        is_alike = common > 1 and common >= _SIMILAR_NAMES * min(len(first), len(second))
+        is_alike = is_alike or (bands[name] == bands[target] and bands[name] != "")
+        has_same_unit = self._unit(name) and plain(self._unit(name)) == plain(self._unit(target))
+        least = giveaways.FOLLOWS if is_alike or self._offset(name) > 0 else _CLOSELY
+        is_akin = (is_alike or has_same_unit) and not self._is_named_as_input(name)
+        if is_akin and self._follows(name, least):
+            return "has a name, unit or heading like the target's, and follows the target"
+        return self._as_namesake(name)
+
+    def _as_twin(self, name: str, inputs: list[str]) -> str | None:
+        """Why the column and the target look like two readings, or two forms, of one result."""
+        if not self._is_varied(name) or self._is_named_as_input(name) or "/" in without_unit(name):
+            return None
+        rows = self._numbers[[name, *self._numbers.filter(inputs)]].join(self.target)
+        rows = rows[rows[name].notna()].apply(standardised, as_logarithm=True).to_numpy()
+        shared = abs(correlation(*residuals(rows[:, 1:-1], rows[:, [0, -1]]).T))
+        is_close = shared >= (_SHARED_ERROR if self._follows(name, _CLOSELY) else _WORKED_OUT)
+        if is_close and explained(rows[:, 1:-1], rows[:, 0]) >= _CAUSED:
+            return "follows from the inputs as the target does, and shares the target's scatter"
+        return None
+
+    def _is_patchy(self, name: str) -> bool:
+        return self._lists_a_mix and self.columns[name].isna().mean() > FEW
+
+    def _is_named_as_input(self, name: str) -> bool:
+        return self._is_beforehand(name) or vocabulary.is_setting(name, self._unit(name))
+
+    def _is_beforehand(self, name: str) -> bool:
+        in_target = _BEFOREHAND.findall(spoken(str(self.target.name)))
+        return any(word not in in_target for word in _BEFOREHAND.findall(self._with_band(name)))
+
+    def _is_varied(self, name: str) -> bool:
+        """Whether a number changes from row to row about as often as the target does."""
+        if name not in self._numbers or self._levels[name] <= _MOST_LEVELS_PLANNED:
+            return False
+        return 2 * self._levels[name] >= self.target[self.columns[name].notna()].nunique()
+
+    def _follows(self, name: str, least: float) -> bool:
+        return abs(correlation(*paired(self.columns[name].rank(), self.target.rank()))) >= least
+
+    def _offset(self, name: str) -> int:
+        return self.sheet.names.index(name) - self.sheet.names.index(str(self.target.name))
+
+    def _unit(self, name: str) -> str:
+        return self.sheet.units.get(name, "")
+
+    def _with_band(self, name: str) -> str:
+        return f"{spoken(self.sheet.bands.get(name, ''))} {spoken(name)}"
+
+    @cached_property
+    def _numbers(self) -> pd.DataFrame:
+        return self.columns.select_dtypes(float)
+
+    @cached_property
+    def _ages(self) -> list[str]:
+        return [name for name, column in self._numbers.items() if vocabulary.holds_ages(column)]
+
+    @cached_property
+    def _levels(self) -> pd.Series:
+        return self.columns.nunique()
+
+    @cached_property
+    def _lists_a_mix(self) -> bool:
+        return vocabulary.lists_a_mix({name: self._unit(name) for name in self._numbers})
+
+    @cached_property
+    def _is_of_members(self) -> bool:
+        """Whether the target is a beam's or a joint's, so that materials' strengths cause it."""
+        target = str(self.target.name)
+        is_force = re.fullmatch(r"[km]?n(?:[·.* -]?mm?)?|kips?", plain(self._unit(target)))
+        return bool(is_force or _MEMBER.search(spoken(target))) and not self._lists_a_mix

@@ -1,0 +1,169 @@
+"""A doubt that matters is a question, a gap costs no input, and a tidy table is left in peace."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from repro.data.load import load_table
+from repro.data.new_rows import rows_from_frame
+from repro.data.roles.regression import explained
+from repro.data.table import Table
+from repro.errors import InputError
+
+SEEDS = range(4)
+INPUTS = ["ka", "lo", "mi"]  # names in no language
+
+
+def specimens(seed=0, rows=120):
+    """A table, and each specimen's own scatter, which every result of that specimen shares."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.uniform(1, 9, (rows, 3)).round(2), columns=INPUTS)
+    scatter = rng.normal(0, 3, rows)
+    table["zu"] = (20 + 4 * table["ka"] + 20 / table["lo"] + table["mi"] + scatter).round(2)
+    return table, scatter, rng
+
+
+def asked(table):
+    return [question.column for question in table.questions]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_tidy_table_is_never_asked_about(seed):
+    table, _, rng = specimens(seed, rows=20 + 30 * seed)
+    table.insert(3, "useless", rng.normal(5, 1, len(table)).round(2))
+    read = load_table(table, "zu")
+    assert (read.inputs, read.questions) == ([*INPUTS, "useless"], [])
+
+
+def test_a_tidy_table_loads_no_heavy_library(tmp_path):
+    specimens()[0].assign(Mix=np.arange(120) // 2).to_csv(tmp_path / "t.csv", index=False)
+    script = (
+        "import sys; from repro.data.load import load_table; load_table(sys.argv[1], 'zu');"
+        "assert not {'sklearn', 'scipy.linalg', 'scipy.sparse', 'pint'} & sys.modules.keys()"
+    )
+    subprocess.run([sys.executable, "-c", script, tmp_path / "t.csv"], check=True)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_after_the_target_only_what_matters_is_asked(seed):
+    table, scatter, rng = specimens(seed)
+    table = table.assign(po=(50 + scatter + rng.normal(0, 2, 120)).round(1), ne=rng.random(120))
+    read = load_table(table, "zu")
+    assert (read.inputs, asked(read)) == (INPUTS, ["po"])
+    assert "makes little difference" in read.columns[-1].reason
+    guess, other = read.questions[0].answers
+    assert load_table(table, "zu", **guess.keys).inputs == INPUTS
+    assert load_table(table, "zu", **other.keys).inputs == [*INPUTS, "po"]
+    assert not load_table(table, "zu", inputs=[*INPUTS, "po"]).questions
+    assert Table.from_data(read.to_data()).questions == read.questions
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_an_input_after_the_target_is_not_lost_in_silence(seed):
+    table = specimens(seed)[0][["lo", "mi", "zu", "ka"]]
+    assert asked(load_table(table, "zu")) == ["ka"]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_second_result_before_the_target_is_asked_about(seed):
+    table, _, rng = specimens(seed)
+    table.insert(3, "po", (table["zu"] ** 0.5 + rng.normal(0, 0.08, 120)).round(2))
+    read = load_table(table, "zu")
+    assert (read.inputs, asked(read)) == (INPUTS, ["po"])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_answer_raises_a_new_question(seed):
+    table, scatter, rng = specimens(seed)
+    table.insert(0, "gru", rng.integers(0, 6, 120))
+    table.insert(1, "do", np.where(rng.random(120) < 0.4, np.nan, rng.uniform(1, 9, 120).round(1)))
+    table["zu"] += np.array([0, 9, 2, 12, 0, 5])[table["gru"]] + 2 * table["do"].fillna(0)
+    table = table.assign(po=scatter + 20, pu=scatter + rng.normal(20, 1, 120))
+    questions = load_table(table, "zu").questions
+    assert [question.column for question in questions] == ["gru", "po", "pu", "do"]
+    for question in questions:
+        for answer in question.answers:
+            left = asked(load_table(table, "zu", **answer.keys))
+            assert left == [other.column for other in questions if other is not question]
+
+
+def with_gaps():
+    table = specimens()[0]
+    table.insert(0, "sort", ["a", "b", "c", None] * 30)
+    table.insert(1, "Width (m)", [0.4, None, 0.8, 1.2, 0.6] * 24)
+    return table
+
+
+def test_many_gaps_cost_no_row_and_no_input_and_new_rows_may_have_them_too():
+    table = with_gaps()
+    read = load_table(table, "zu")
+    assert (len(read), read.inputs) == (120, list(table)[:-1])
+    assert list(read.frame["sort"]) == list(table["sort"].fillna("not reported"))
+    assert read.frame["Width (m)"].equals(table["Width (m)"])
+    table.loc[0, "ka"] = np.nan
+    new = rows_from_frame(table[:4], read, read.inputs).inputs
+    assert (new["sort"][3], new["Width (m)"][1]) == ("not reported", pytest.approx(0.7))
+    assert np.isnan(new["ka"][0])  # every training row had one
+
+
+def test_keys_say_what_a_gap_means():
+    table, name = with_gaps(), "Width (m)"
+    assert list(load_table(table, "zu", gaps_zero=[name]).frame[name]) == list(
+        table[name].fillna(0)
+    )
+    assert len(load_table(table, "zu", gaps_drop=[name])) == 96
+    assert len(load_table(table, "zu", inputs=["ka", name])) == 96
+    assert len(load_table(table, "zu", inputs=["ka", name], gaps_unreported=[name])) == 120
+    with pytest.raises(InputError, match="is the target"):
+        load_table(table, "zu", include=["zu"])
+
+
+def test_a_few_gaps_cost_their_rows_unless_those_are_a_class():
+    table = specimens()[0]
+    table.loc[:7, "lo"] = np.nan
+    assert len(load_table(table, "zu")) == 112
+    table.insert(0, "sort", ["rare"] * 8 + ["usual"] * 112)
+    assert len(load_table(table, "zu")) == 120
+
+
+def test_only_a_doses_own_size_is_zero_where_the_dose_is():
+    table, _, rng = specimens()
+    dose = rng.choice([0, 0.5, 1], 120)
+    for name in ("Fibre length (mm)", "Channel width (m)"):
+        table.insert(0, name, np.where(dose > 0, rng.choice([12, 30], 120), np.nan))
+    table.insert(0, "Fibre (%)", dose)
+    read = load_table(table, "zu").frame[dose == 0]
+    assert (read["Fibre length (mm)"] == 0).all() and read["Channel width (m)"].isna().all()
+
+
+def test_number_codes_can_be_kinds():
+    table = specimens()[0]
+    table.insert(0, "Kind", [1, 2, 3] * 40)
+    read = load_table(table, "zu", categories=["kind"])
+    assert list(read.frame["Kind"][:3]) == ["1", "2", "3"] and read.numeric_inputs == INPUTS
+    assert rows_from_frame(table[:2], read, read.inputs).inputs["Kind"].tolist() == ["1", "2"]
+
+
+def test_a_file_with_no_header_is_given_its_names(tmp_path):
+    table, path = specimens()[0], tmp_path / "t.csv"
+    table.to_csv(path, index=False, header=False)
+    read = load_table(path, "zu", columns=list(table))
+    pd.testing.assert_frame_equal(read.frame, table)
+    assert read.sheet_rows == list(range(1, 121))
+    with pytest.raises(InputError, match=r"dataset\.columns=\["):
+        load_table(path, "zu")
+    with pytest.raises(InputError, match=r"3 names.*4 columns"):
+        load_table(path, "zu", columns=["a", "b", "zu"])
+
+
+def test_the_share_explained_is_the_adjusted_r2():
+    from sklearn.linear_model import LinearRegression
+
+    table = specimens(rows=30)[0]
+    plain = LinearRegression().fit(table[INPUTS], table["zu"]).score(table[INPUTS], table["zu"])
+    assert explained(table[INPUTS], table["zu"].to_numpy()) == pytest.approx(
+        1 - (1 - plain) * 29 / 26
+    )
