@@ -1,12 +1,13 @@
 """One role and one reason for each column of a sheet."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from repro.data.reading.cells import is_missing
-from repro.data.reading.grids import UNSAVED
+from repro.data.reading.grids import UNSAVED, Cell
 from repro.data.reading.sheet import Sheet
 from repro.data.reading.values import categories_of, values_of
 from repro.data.roles import gaps, labels
@@ -71,8 +72,9 @@ def assign(
     _read_columns(roles, named)
     for name, filling in gaps.nothing_added(sheet, roles.undecided()).items():
         roles.fill(name, filling)
-    for name in roles.undecided() if keys.missing == "zero" else []:
-        _fill_with_zero(roles, name, "dataset.missing=zero")
+    if keys.missing == "zero":
+        for name in roles.undecided().select_dtypes(float):
+            _fill_with_zero(roles, name, gaps.is_empty, "dataset.missing=zero")
     _find_constants(roles, named)
     if named:
         roles.decide("unused", {n: _NOT_NAMED for n in roles.undecided() if n not in named})
@@ -163,7 +165,7 @@ def _settle_gaps(roles: Roles) -> None:
             read = categories_of if name in keys.categories else values_of
             roles.values[name] = read(roles.sheet, name).loc[roles.target.index]
         if name in keys.gaps_zero:
-            _fill_with_zero(roles, name, "dataset.gaps_zero names it")
+            _fill_with_zero(roles, name, is_missing, "dataset.gaps_zero names it")
     inputs = pd.DataFrame({n: roles.values[n] for n in roles.inputs if n not in keys.gaps_drop})
     most_lost = 1 if keys.inputs else gaps.FEW
     keeps_rows = keys.missing != "impute" and gaps.are_too_costly(inputs, most_lost)
@@ -171,10 +173,9 @@ def _settle_gaps(roles: Roles) -> None:
     roles.unreported = [name for name in inputs if name in patchy + keys.gaps_unreported]
 
 
-def _fill_with_zero(roles: Roles, name: str, why: str) -> None:
-    column, is_asked = roles.values[name], name in roles.keys.gaps_zero
-    positions = gaps.marked(roles.sheet, column, is_missing if is_asked else gaps.is_empty)
-    if len(positions) and column.count() and (column.dtype.kind == "f" or is_asked):
+def _fill_with_zero(roles: Roles, name: str, test: Callable[[Cell], bool], why: str) -> None:
+    column = roles.values[name]
+    if column.count() and len(positions := gaps.marked(roles.sheet, column, test)):
         earlier = roles.fillings[name].positions if name in roles.fillings else positions
         value = 0.0 if column.dtype.kind == "f" else gaps.NONE
         roles.fill(name, gaps.Filling(value, positions.union(earlier), why))

@@ -61,7 +61,9 @@ def are_too_costly(inputs: pd.DataFrame, most_lost: float) -> bool:
     """Whether to drop the rows with gaps would cost a class of rows, or over `most_lost` of all."""
     inputs = inputs.dropna(how="all")
     is_lost = inputs.isna().any(axis=1)
-    for _, column in inputs.items() if 0 < is_lost.mean() <= most_lost else []:
+    if not is_lost.any():
+        return False
+    for _, column in inputs.items():
         # A class is a category, or the rows with or without some dose.
         classes = column.dropna().eq(0) if column.dtype.kind == "f" else column
         lost = is_lost.groupby(classes).agg(["sum", "mean"])
