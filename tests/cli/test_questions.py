@@ -48,7 +48,7 @@ def uses_it(folder):
 
 def test_a_script_stops_with_a_command_for_either_answer(keys, repro, tmp_path):
     status, printed = repro("run", *keys, *QUICK)
-    assert status == 2 and f"'{DOUBTFUL}': " in printed and not (tmp_path / "outputs").exists()
+    assert status == 2 and f"'{DOUBTFUL}' " in printed and not (tmp_path / "outputs").exists()
     commands = re.findall(r"^ +(repro run .*)", printed, re.MULTILINE)
     for number, command in enumerate(commands):
         assert repro(*words_of(command)[1:], f"out={number}")[0] == 0
@@ -76,7 +76,7 @@ def test_a_terminal_asks_and_prints_the_keys(typed, takes_guess, keys, repro, te
 
 
 def test_inspect_shows_questions_first_and_in_its_json(keys, repro):
-    assert repro("inspect", *keys)[1].splitlines()[1].startswith(f"1. {DOUBTFUL}: ")
+    assert repro("inspect", *keys)[1].splitlines()[1].startswith(f"1. '{DOUBTFUL}' ")
     (question,) = json.loads(repro("inspect", *keys, "format=json")[1])["questions"]
     assert question["column"] == DOUBTFUL and question["why"]
 

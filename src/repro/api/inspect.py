@@ -103,7 +103,7 @@ class Inspection:
         }
 
     def _repr_html_(self) -> str:
-        asked = [(f"Question about '{q.column}'", q.why) for q in self.questions]
+        asked = [("Question", question.why) for question in self.questions]
         return as_html(map(": ".join, [*asked, *self.facts, *self.notes]), self.columns)
 
     def _categories(self, column: Column) -> list[str]:
@@ -226,7 +226,7 @@ def _data_set(typed: Typed, table: Table, path: Path) -> str:
         keys[key] = Path(os.path.relpath(file, folder) if is_on_its_drive else file).as_posix()
     lines = [yaml.safe_dump(keys, sort_keys=False, allow_unicode=True)]
     for question in table.questions:
-        lines.append(f"# Still open: '{question.column}'. {question.why}\n")
+        lines.append(f"# Still open: {question.why}\n")
         for answer in question.answers:
             how = " and ".join(f"add {names} to {key}" for key, names in answer.keys.items())
             lines.append(f"#   If it is {answer.text}, {how}\n")

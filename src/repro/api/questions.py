@@ -43,8 +43,8 @@ def answered(
     keys = keys_of(ask(questions), typed) if ask else {}
     if all(typed.get(key) == keys[key] for key in keys):
         raise OpenQuestions(_how_to_answer(questions, typed, command), questions)
-    repeat = quoted_words(words_of(keys))
-    progress(Progress("starting", message=repeat, topic="To give these answers again, add"))
+    repeat = f"To give these answers again, add: {quoted_words(words_of(keys))}"
+    progress(Progress("starting", message=repeat))
     return typed | keys
 
 
@@ -53,7 +53,7 @@ def _how_to_answer(questions: list[Question], typed: Typed, command: Callable[[T
     if len(questions) > 1:
         lines[0] += " Each line below answers one, and takes our guess for the others."
     for question in questions:
-        lines += ["", f"'{question.column}': {question.why}"]
+        lines += ["", question.why]
         guesses = [other.answers[0] for other in questions if other is not question]
         for answer in question.answers:
             keys = keys_of([answer, *guesses], typed)

@@ -37,7 +37,7 @@ def _ask(questions: list["Question"]) -> list["Answer"]:
 
 def show(questions: list["Question"], chosen: list[int]) -> None:
     for number, (question, marked) in enumerate(zip(questions, chosen, strict=True), 1):
-        console.fact(f"{number}. {question.column}", question.why)
+        console.paragraph(f"{number}. {question.why}")
         for place, answer in enumerate(question.answers):
             mark = "[x]" if place == marked else "[ ]"
             console.paragraph(f"{mark} {number}{chr(ord('a') + place)}  {answer.text}", indent=3)

@@ -24,7 +24,8 @@ def say(text: str = "", style: str | None = None) -> None:
 
 
 def fact(topic: str, text: str, style: str = "bold") -> None:
-    out.print(Text.assemble((printable(f"{topic}: "), style), printable(text)), soft_wrap=True)
+    line = Text.assemble((printable(f"{topic}: "), style), printable(text))
+    out.print(line, soft_wrap=not out.is_terminal)
 
 
 def paragraph(text: str, style: str = "none", indent: int = 0) -> None:
