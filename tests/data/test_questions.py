@@ -167,3 +167,13 @@ def test_the_share_explained_is_the_adjusted_r2():
     assert explained(table[INPUTS], table["zu"].to_numpy()) == pytest.approx(
         1 - (1 - plain) * 29 / 26
     )
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_readings_between_set_levels_and_the_target_are_no_inputs(seed):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.choice([2.0, 4, 6, 8], (120, 3)), columns=INPUTS)
+    quality = table["ka"] * table["lo"] ** 0.5 + table["mi"]
+    for name, factor in {"po": 3, "pu": 40, "zu": 11}.items():
+        table[name] = (factor * quality * rng.lognormal(0, 0.12, 120)).round(1)
+    assert load_table(table, "zu").inputs == INPUTS

@@ -86,9 +86,8 @@ def assembled(
     _average_over_merged_target(sheet, frame)
     labels = _categories(sheet, lists["group"] + carried).reindex(frame.index)
     whole = frame[others] if keys.missing == "impute" else frame.drop(columns=roles.unreported)
-    frame, omissions = usable(
-        roles, frame, pd.concat([labels[lists["group"]], whole], axis=1), lacking
-    )
+    whole = pd.concat([labels[lists["group"]], whole], axis=1)
+    frame, omissions = usable(roles, frame, whole, lacking)
     notes += account.notes(roles, frame)
     frame = frame.fillna({n: NOT_REPORTED for n in roles.unreported if frame[n].dtype.kind != "f"})
     kept, grouping = frame.index.tolist(), _grouping(roles, frame)

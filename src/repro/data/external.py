@@ -38,7 +38,8 @@ def with_test_table(table: Table, path: TableSource, keys: "Dataset") -> Table:
     left_out |= {p: why for p, why in read.problems.items() if p in left_out}
     rows = read.inputs.drop(index=list(left_out))
     both = pd.concat([table.frame.set_axis(range(-len(table), 0)), rows])[[*inputs, table.target]]
-    for name in both.select_dtypes(float) if keys.slips != "keep" else []:
+    checked = [] if keys.slips == "keep" else both.select_dtypes(float).columns
+    for name in checked:
         slip = slip_in(name, both, table.units.get(name, ""), name == table.target)
         if slip and keys.slips == "stop":
             position = max(slip.positions[0], slip.positions.max())

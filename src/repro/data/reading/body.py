@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import compress
 
 import numpy as np
+import pandas as pd
 
 from repro.data.names import plain
 from repro.data.reading.cells import as_text, is_missing, rough_numbers
@@ -95,11 +96,16 @@ def _summaries(
     """Rows labelled Mean, SD or Total, unless the word is a category like any other."""
     labelled: dict[int, tuple[int, str]] = {}
     for column in reversed(range(cells.shape[1])):
-        positions = np.flatnonzero(np.isnan(values[:, column]))
-        texts = {cell for cell in set(cells[positions, column]) if isinstance(cell, str)}
+        texts = {
+            cell
+            for cell in set(cells[np.isnan(values[:, column]), column])
+            if isinstance(cell, str)
+        }
         summary = {text for text in texts if _SUMMARY.fullmatch(plain(text))}
-        for position in positions.tolist() if summary else []:
-            if cells[position, column] in summary and position not in skipped:
+        for position in np.flatnonzero(
+            pd.Index(cells[:, column], dtype=object).isin(summary)
+        ).tolist():
+            if position not in skipped:
                 labelled[position] = column, cells[position, column]
     if not labelled:
         return {}

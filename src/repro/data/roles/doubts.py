@@ -8,7 +8,6 @@ disagree leave a doubt.
 import re
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from functools import cached_property
 
 import pandas as pd
 
@@ -27,6 +26,7 @@ _MOST_LEVELS_PLANNED = 6
 _SIMILAR_NAMES = 0.5  # the share of the shorter name that two names have in common
 _CLOSELY = 0.8  # the rank correlation of two results of one specimen
 _SHARED_ERROR = 0.7  # and the correlation of what the inputs leave of each
+_FINER = 4  # a reading has this many times the levels of a usual input
 _CAUSED = 0.5  # the share of a result's variance that the inputs explain
 _WORKED_OUT = 0.97  # the shared error of a column that was worked out from the target
 
@@ -47,6 +47,7 @@ _OTHER_TEST = re.compile(
 )
 # Where there is no recipe, these tests are made in order to estimate the target.
 _INDIRECT = re.compile(r"\b(?:upv|pulse velocity|rebound|resistivity)\b")
+_OF_A_SPECIMEN = re.compile(r"densit|weight|mass|moisture|void|poros|[ρωγη]|密度")
 _MEASURED = re.compile(r"\b(?:observed|measured|actual|test\w*|exp\w*)\b")
 _RESPONSE = re.compile(
     r"\b(?:deflection|displacement|drift|slip|ductility|crack\w*|strain|load|force|absorption"
@@ -66,6 +67,10 @@ _MEMBER = re.compile(
 )
 
 
+def _numerator(name: str) -> str | None:
+    return spoken(name.partition("/")[0]) if "/" in without_unit(name) else None
+
+
 @dataclass(frozen=True)
 class Verdict:
     role: Role  # our guess, unless it is sure
@@ -80,6 +85,15 @@ class Layout:
     sheet: Sheet
     columns: pd.DataFrame
     target: pd.Series
+
+    def __post_init__(self) -> None:
+        self._numbers, self._levels = self.columns.select_dtypes(float), self.columns.nunique()
+        self._ages = [name for name in self._numbers if vocabulary.holds_ages(self.columns[name])]
+        self._lists_a_mix = vocabulary.lists_a_mix({n: self._unit(n) for n in self._numbers})
+        # If the target is a beam's or a joint's, the strengths of its materials cause it.
+        target = str(self.target.name)
+        is_force = re.fullmatch(r"[km]?n(?:[·.* -]?mm?)?|kips?", plain(self._unit(target)))
+        self._is_of_members = (is_force or _MEMBER.search(spoken(target))) and not self._lists_a_mix
 
     def verdicts(self) -> dict[str, Verdict]:
         """A verdict on each column but the plain inputs."""
@@ -154,9 +168,9 @@ class Layout:
             return "is headed as a result"
         if name not in self._numbers:
             return None
-        above = spoken(name.partition("/")[0]) if "/" in without_unit(name) else None
-        if above and (above == target or (self._is_of_members and above == target[:1])):
-            return "is named as a quotient of the target" if self._is_varied(name) else None
+        numerators = (target, target[:1]) if self._is_of_members else (target,)
+        if _numerator(name) in numerators or _numerator(str(self.target.name)) == words:
+            return "is named as the target in another form" if self._is_varied(name) else None
         # A symbol needs more than its letters: FC is a fines content too, and CS coarse sand.
         is_symbol, is_stress = _SYMBOL.match(words), _STRESS.fullmatch(plain(self._unit(name)))
         follows = self._lists_a_mix and self._follows(name, giveaways.FOLLOWS)
@@ -203,14 +217,18 @@ class Layout:
 
     def _as_twin(self, name: str, inputs: list[str]) -> str | None:
         """Why the column and the target look like two readings, or two forms, of one result."""
-        if not self._is_varied(name) or self._is_named_as_input(name) or "/" in without_unit(name):
+        if not self._is_varied(name) or self._is_named_as_input(name) or _numerator(name):
             return None
         rows = self._numbers[[name, *self._numbers.filter(inputs)]].join(self.target)
         rows = rows[rows[name].notna()].apply(standardised, as_logarithm=True).to_numpy()
         shared = abs(correlation(*residuals(rows[:, 1:-1], rows[:, [0, -1]]).T))
         is_close = shared >= (_SHARED_ERROR if self._follows(name, _CLOSELY) else _WORKED_OUT)
+        # Among inputs that were set at a few levels, a column with many was measured.
+        stands_out = self._levels[name] >= _FINER * self._levels[inputs].median()
+        is_reading = stands_out and not _OF_A_SPECIMEN.search(spoken(name))
+        is_close = is_close or (is_reading and self._follows(name, giveaways.FOLLOWS))
         if is_close and explained(rows[:, 1:-1], rows[:, 0]) >= _CAUSED:
-            return "follows from the inputs as the target does, and shares the target's scatter"
+            return "follows from the inputs as the target does, and varies with the target"
         return None
 
     def _is_patchy(self, name: str) -> bool:
@@ -240,26 +258,3 @@ class Layout:
 
     def _with_band(self, name: str) -> str:
         return f"{spoken(self.sheet.bands.get(name, ''))} {spoken(name)}"
-
-    @cached_property
-    def _numbers(self) -> pd.DataFrame:
-        return self.columns.select_dtypes(float)
-
-    @cached_property
-    def _ages(self) -> list[str]:
-        return [name for name, column in self._numbers.items() if vocabulary.holds_ages(column)]
-
-    @cached_property
-    def _levels(self) -> pd.Series:
-        return self.columns.nunique()
-
-    @cached_property
-    def _lists_a_mix(self) -> bool:
-        return vocabulary.lists_a_mix({name: self._unit(name) for name in self._numbers})
-
-    @cached_property
-    def _is_of_members(self) -> bool:
-        """Whether the target is a beam's or a joint's, so that materials' strengths cause it."""
-        target = str(self.target.name)
-        is_force = re.fullmatch(r"[km]?n(?:[·.* -]?mm?)?|kips?", plain(self._unit(target)))
-        return bool(is_force or _MEMBER.search(spoken(target))) and not self._lists_a_mix

@@ -101,7 +101,7 @@ def _zeros(sheet: Sheet, name: str, columns: pd.DataFrame) -> Filling | None:
     is_plain = not _is_far_from_zero(column) or (is_habit and vocabulary.is_surely_added(name))
     if is_named and is_plain and len(positions):
         return Filling(0.0, positions, "it is a dose")
-    if other := _taking_its_place(sheet, name, numbers):
+    if len(empty) > 1 and (other := _taking_its_place(sheet, name, numbers)):
         return Filling(0.0, empty, f"'{other}' takes its place")
     is_dashed = not typed_zeros and len(dashes) > FEW * len(column)
     is_in_a_mix = vocabulary.lists_a_mix({n: sheet.units.get(n, "") for n in numbers})
@@ -121,7 +121,7 @@ def _taking_its_place(sheet: Sheet, name: str, numbers: pd.DataFrame) -> str | N
     keeps_total = np.abs(there - np.median(totals, axis=0)).max(axis=0) < _TOTAL_KEPT * usual
     has_risen = there.min(axis=0) - np.median(elsewhere, axis=0) > usual / 2
     makes_up = keeps_total & (has_risen | (totals.std(axis=0) < dose.std() / 2))
-    for other in numbers.columns[alternates | makes_up] if len(there) > 1 else []:
+    for other in numbers.columns[alternates | makes_up]:
         is_ingredient = _is_named_dose(sheet, other) or vocabulary.is_main_ingredient(other)
         is_alike = sheet.units.get(name) == sheet.units.get(other)
         if (

@@ -21,7 +21,7 @@ _FEWEST_IN_A_SCALE = 5  # different values, where the two scales are near
 _NARROW, _WIDE = 4, 8  # a column's largest value over its smallest
 _APART, _FAR_APART, _OUTLYING = 1.5, 5, 50  # a value over the next smaller one
 _SLACK, _SCALE_SLACK = 1.25, 1.6  # factors by which a corrected value, or a scale, may miss
-_MOSTLY = 0.8
+_MOSTLY, _MOST_PLACES = 0.8, 30  # a share of values, and places by which a decimal mark may move
 _GAP_TO_WIDTH = 0.7  # two scales are this far apart for their width, in logarithms
 _SPARE_STEPS = 4  # mean steps beyond the widest that chance gives
 _ROWS_FOR_A_LONE_VALUE = 25
@@ -149,7 +149,7 @@ def _misplaced_decimal(
         is_lone = is_high and is_rare and gap > np.log(_FAR_APART)
         if is_strict and rest.max() > _NARROW * rest.min() and not is_lone:
             continue
-        moved = odd.to_numpy()[:, None] * 10.0 ** (np.arange(1, 30) * step)
+        moved = odd.to_numpy()[:, None] * 10.0 ** (np.arange(1, _MOST_PLACES) * step)
         fits = _are_among(moved, rest).any(axis=1)
         if (fits.all() or gap > np.log(10)) and not _is_borne_out(odd, rest, is_high, frame):
             return Slip(odd.index, f"looks like a slip: the rest run from {_among(rest)}")
