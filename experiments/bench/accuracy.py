@@ -51,8 +51,8 @@ def scored(side: Callable, name: str, table: Table) -> tuple[float, float]:
         0,
     )
     for fold in range(FOLDS):
-        predicted[folds == fold], own = side(f"{name}_{fold}", table, folds == fold)
-        seconds += own / FOLDS
+        predicted[folds == fold], spent = side(f"{name}_{fold}", table, folds == fold)
+        seconds += spent / FOLDS
     return rmse(predicted - table.observed), seconds
 
 
@@ -70,6 +70,6 @@ if __name__ == "__main__":
             flush=True,
         )
     aside = [ratio for name, ratio in ratios.items() if name in real_tables.KEPT_ASIDE]
-    for label, own in (("all", [*ratios.values()]), ("those kept aside", aside)):
-        if own:
-            print(f"| Geometric mean of {label} | | | | {np.exp(np.log(own).mean()):.2f} | |")
+    for label, chosen in (("all", [*ratios.values()]), ("those kept aside", aside)):
+        if chosen:
+            print(f"| Geometric mean of {label} | | | | {np.exp(np.log(chosen).mean()):.2f} | |")

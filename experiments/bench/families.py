@@ -67,8 +67,8 @@ def _both_sides(name: str, count: int) -> list[float]:
 
 def families() -> Iterator[Row]:
     def shown(seconds: np.ndarray) -> str:
-        rounded = (float(f"{1000 * own:.2g}") for own in seconds)
-        return ", ".join(f"{own:,g}" for own in rounded) + " ms"
+        rounded = (float(f"{1000 * spent:.2g}") for spent in seconds)
+        return ", ".join(f"{spent:,g}" for spent in rounded) + " ms"
 
     for name, family in sorted(FAMILIES.items()):
         if family.names_columns or family.kind == "baseline":
