@@ -1,7 +1,8 @@
 """Writes the tables of families and optimizers from the code, between the marks in their pages."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -17,17 +18,44 @@ def _table(heads: Iterable[str], rows: Iterable[Iterable[Any]]) -> str:
     return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
 
 
-def _settings(name: str, instance: Any, base: type) -> list[tuple[str, ...]]:
-    """Those that are its own, or that it gives another default."""
-    usual = {own.name: own.default for own in fields(base)}
-    rows = []
-    for own in fields(instance):
-        value = getattr(instance, own.name)
-        if own.name not in usual or usual[own.name] != value:
+def _settings(instance: Any, base: type) -> Iterator[tuple[str, str, str]]:
+    """The name, default and meaning of each setting that `instance` adds to `base`, or changes."""
+    usual = {field.name: field.default for field in fields(base)}
+    for field in fields(instance):
+        value = getattr(instance, field.name)
+        if field.name not in usual or usual[field.name] != value:
             shown = spelled(list(value) if isinstance(value, tuple) else value)
-            shown = shown.lower() if isinstance(value, bool) else shown
-            rows.append((f"`{name}`" * (not rows), f"`{own.name}`", shown, own.metadata["about"]))
-    return rows
+            yield (
+                field.name,
+                shown.lower() if isinstance(value, bool) else shown,
+                field.metadata["about"],
+            )
+
+
+def _defaults() -> Iterator[tuple[str, str]]:
+    for name, kind in sorted(FAMILIES.items()):
+        if typed := [f"`{key}={default}`" for key, default, _ in _settings(kind(), Family)]:
+            yield f"`{name.upper()}`", ", ".join(typed)
+
+
+def _meanings() -> Iterator[tuple[str, str]]:
+    """Each setting once. Families are named only where they mean different things by it."""
+    families: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for name, kind in sorted(FAMILIES.items()):
+        for key, _, meaning in _settings(kind(), Family):
+            families[key][meaning].append(name.upper())
+    for key in sorted(families, key=str.casefold):
+        if len(families[key]) == 1:
+            yield f"`{key}`", *families[key]
+        else:
+            meanings = (f"{', '.join(names)}: {text}" for text, names in families[key].items())
+            yield f"`{key}`", ". ".join(meanings)
+
+
+def _options() -> Iterator[tuple[str, str]]:
+    for name, kind in sorted(OPTIMIZERS.items()):
+        for key, default, meaning in _settings(kind(), Optimizer):
+            yield f"`{name}`: `{key}={default}`", meaning
 
 
 def _searched(kind: type[Family]) -> tuple[str, str]:
@@ -51,28 +79,23 @@ def tables() -> dict[str, str]:
             (
                 (
                     f"`{name.upper()}`",
-                    own.title,
-                    *_searched(own),
-                    f"{own.most_rows:,}" if own.most_rows else "",
+                    kind.title,
+                    *_searched(kind),
+                    f"{kind.most_rows:,}" if kind.most_rows else "",
                 )
-                for name, own in families
+                for name, kind in families
             ),
         ),
-        "settings": _table(
-            ("Family", "Setting", "Default", "Meaning"),
-            (row for name, own in families for row in _settings(name.upper(), own(), Family)),
-        ),
+        "settings": _table(("Family", "Defaults"), _defaults()),
+        "meanings": _table(("Setting", "Meaning"), _meanings()),
         "optimizers": _table(
             ("Name", "Algorithm", "Source", "Fewest agents"),
             (
-                (f"`{name}`", own.title, own.reference, own().minimum_population)
-                for name, own in optimizers
+                (f"`{name}`", kind.title, kind.reference, kind().minimum_population)
+                for name, kind in optimizers
             ),
         ),
-        "options": _table(
-            ("Optimizer", "Option", "Default", "Meaning"),
-            (row for name, own in optimizers for row in _settings(name, own(), Optimizer)),
-        ),
+        "options": _table(("Optimizer, option and default", "Meaning"), _options()),
     }
 
 

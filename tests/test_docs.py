@@ -6,7 +6,7 @@ import sys
 
 import pandas as pd
 import pytest
-from helpers import NO_FIGURES, ROOT, fitted, study_of
+from helpers import NO_FIGURES, ROOT, study_of
 
 from repro.config import groups
 
@@ -31,9 +31,9 @@ def test_the_example_paper_file(tmp_path, repro):
     ]
 
 
+@pytest.mark.slow
 def test_the_python_examples(tmp_path):
-    shutil.copytree(ROOT / "datasets", tmp_path / "datasets")
-    fitted(tmp_path / "outputs/my_run", "dataset=slump", "model=mlr", "analyses=[]")
+    shutil.copytree(ROOT / "docs/examples", tmp_path / "docs/examples")
     done = subprocess.run(
         [sys.executable, "-c", "\n".join(blocks("python.md", "python"))],
         cwd=tmp_path,
