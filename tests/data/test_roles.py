@@ -332,7 +332,7 @@ def test_a_rocks_other_tests_are_what_its_strength_is_told_from(load, place):
 def test_unlabelled_means_below_an_empty_row_are_no_data(tmp_path):
     table, _ = lab()
     summary = table.agg(["mean", "std"]).round(3).to_csv(header=False, index=False)
-    (tmp_path / "t.csv").write_text(f"{table.to_csv(index=False)},,,\n{summary}")
+    (tmp_path / "t.csv").write_text(f"{table.to_csv(index=False)},,,\n{summary}", newline="")
     assert len(load_table(tmp_path / "t.csv", "fc")) == 48
 
 
