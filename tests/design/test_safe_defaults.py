@@ -41,7 +41,7 @@ def design(repro, tmp_path):
     return run
 
 
-@pytest.mark.parametrize("name", ["Density (kg/m3)", "Rohdichte (kg/m3)", "v"])
+@pytest.mark.parametrize("name", ["Density (kg/m3)", "Wet weight kg/m3", "v"])
 def test_a_measured_input_follows_from_the_mix(name, design, tmp_path):
     table = pd.read_csv(DEFAULTS / "measured_density.csv")
     table = table.rename(columns={"Density (kg/m3)": name})
@@ -52,6 +52,40 @@ def test_a_measured_input_follows_from_the_mix(name, design, tmp_path):
     assert f"{name} is taken to be measured" in printed
     slope, intercept = np.polyfit(law(table), table[name], 1)
     assert list(mixes[name]) == pytest.approx(list(intercept + slope * law(mixes)), abs=8)
+
+
+def drawn_mixes(rng):
+    ranges = {"Cement": (280, 500), "Fly ash": (5, 120), "Water": (150, 210), "Sand": (650, 850)}
+    return pd.DataFrame({name: rng.uniform(*ends, 120).round() for name, ends in ranges.items()})
+
+
+def test_a_doubt_that_changes_the_answer_is_put_to_the_user(design, tmp_path):
+    rng = np.random.default_rng(0)
+    table = drawn_mixes(rng).assign(Porosity=rng.normal(10, 1.5, 120).round(1))
+    table["Hue"] = rng.uniform(1, 9, 120).round(2)
+    table["fc"] = (law(table) * (1.5 - 0.05 * table["Porosity"]) + rng.normal(0, 1, 120)).round(1)
+    run = run_on(table, tmp_path / "run", "fc", f"dataset.inputs=[{','.join(table.columns[:-1])}]")
+    goal = {"require": {"fc": {"at_least": 45}}, "minimise": {"cost": PRICES}}
+    status, printed = design(goal, run)
+    assert status == 2 and 'measured: ["Porosity"]' in printed and "Hue" not in printed
+    assert (law(design(goal | {"measured": ["Porosity"]}, run)[0]) >= 45).all()
+    assert design(goal | {"chosen": ["Porosity"]}, run)[0]["Porosity"][0] < 8.5
+
+
+def test_a_table_with_a_gap_in_every_row(design, tmp_path):
+    rng = np.random.default_rng(0)
+    table = drawn_mixes(rng).assign(Kind=rng.choice(["plain", "rapid", None], 120))
+    # The mixes of no stated kind are the strongest, which tempts the search.
+    table["fc"] = (law(table) + 8 * table["Kind"].isna() + rng.normal(0, 1, 120)).round(1)
+    table["Gravel"] = rng.uniform(900, 1100, 120).round()
+    table.loc[::2, "Sand"] = table.loc[1::2, "Gravel"] = np.nan
+    inputs = f"dataset.inputs=[{','.join(table.columns.drop('fc'))}]"
+    run = run_on(table, tmp_path / "run", "fc", inputs)
+    goal = {"require": {"fc": {"at_least": 45}}, "minimise": {"cost": PRICES}}
+    mixes, printed = design(goal, run)
+    assert set(mixes["Kind"]) <= {"plain", "rapid"} and (law(mixes) >= 45).all()
+    assert mixes.notna().all(axis=None) and " nan" not in printed
+    assert design(goal | {"fix": {"Kind": "not reported"}}, run)[0] == 2
 
 
 def test_an_ingredient_with_no_price_is_still_chosen(design, aged):
@@ -95,8 +129,11 @@ def test_seven_weeks_are_49_days(fix, design, aged):
     assert list(mixes["cost"]) == pytest.approx(list(mixes["OFF"] + 9 * mixes["Cement"]))
 
 
-def test_a_requirement_in_psi_is_converted(design, aged):
-    goal = GOAL | {"require": {"fc (psi)": {"at_least": 6000}}, "minimise": {"cost": "Cement"}}
+@pytest.mark.parametrize(
+    "require", [{"fc (psi)": {"at_least": 6000}}, {"fc": {"at_least": "6000 psi", "at_most": 70}}]
+)
+def test_a_requirement_in_psi_is_converted(require, design, aged):
+    goal = GOAL | {"require": require, "minimise": {"cost": "Cement"}}
     mixes, printed = design(goal, aged)
     assert "at least 41.3685" in printed and mixes["lower"].between(41.368, 43).all()
 
@@ -108,6 +145,10 @@ def test_a_requirement_in_psi_is_converted(design, aged):
         ({"steps": {"Age (weeks)": 1}}, "in another unit than Age"),
         ({"fix": {"Age": 28, "Age (days)": 7}}, "fix names Age twice"),
         ({"fix": {"Age (kg)": 28}}, "the model needs d"),
+        ({"require": {"fc": {"at_least": "high"}}}, "high"),
+        ({"require": {"fc": {"at_least": float("inf")}}}, "should be a number"),
+        ({"require": {"fc": {"at_least": 50, "at_most": "6000 psi"}}}, "both in order"),
+        ({"measured": ["Age"]}, "the goal also sets 'Age'"),
         ({"minimize": {"co2": "Cement"}}, "Unknown key 'minimize'"),
     ],
 )

@@ -1,5 +1,6 @@
 """A goal with its names matched to the models' columns, and what it makes of any mix."""
 
+import json
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,16 +10,21 @@ import pandas as pd
 
 from repro.data.derived import columns_of, levels_of, with_derived
 from repro.data.names import match, quoted
+from repro.data.roles.gaps import NOT_REPORTED
 from repro.data.table import Table
 from repro.data.units import same_unit
-from repro.design.demand import Demand
+from repro.design.demand import Demand, inputs_of
+from repro.design.evidence import Evidence
 from repro.design.goal import Goal
-from repro.design.measured import Follower, followers
+from repro.design.measured import Follower
 from repro.design.naming import columns_named, fixed_value, number_in_units, require_table_unit
 from repro.design.recipes import Recipes
 from repro.errors import InputError
 from repro.expressions import Expression
 from repro.prediction.saved_model import SavedModel
+
+_USUAL_ERROR = 0.68  # the share of test errors within one SD
+_MOST_PROBES = 200  # tested mixes on which an input's effect is tried
 
 
 @dataclass(frozen=True)
@@ -74,10 +80,16 @@ class Brief:
 
     @cached_property
     def tested(self) -> pd.DataFrame:
-        """The main table's mixes, with every column that a goal may name."""
+        """The main table's mixes, with every column that a goal may name, and NaN for any gap."""
         table = self.main.table
         others = {name: value for name, value in self.fixed.items() if name not in self.main.inputs}
-        return table.frame[self.main.inputs].assign(**table.constants | others)
+        inputs = table.frame[self.main.inputs]
+        return inputs.mask(inputs.isin([NOT_REPORTED])).assign(**table.constants | others)
+
+    @property
+    def starts(self) -> pd.DataFrame:
+        """The distinct tested mixes with their gaps filled, from which a search sets out."""
+        return self._all_as_chosen.filled.drop_duplicates()
 
     @cached_property
     def demands(self) -> list[Demand]:
@@ -88,6 +100,9 @@ class Brief:
                 end if end is None else number_in_units("require", key, end, table.target, table)
                 for end in (asked.at_least, asked.at_most)
             )
+            ends = [end for end in (at_least, at_most) if end is not None]
+            if not ends or ends != sorted(ends):
+                raise InputError(f"require: give {key} at_least, at_most, or both in order.")
             columns, confidence = self._columns_of(model), asked.confidence or self.goal.confidence
             between = self._between(model, columns)
             demands.append(
@@ -132,7 +147,52 @@ class Brief:
 
     @cached_property
     def followers(self) -> dict[str, Follower]:
-        return followers(self._all_as_chosen, self._priced, self.main.table.units)
+        measured, recipes = self._measured_inputs(), self._all_as_chosen
+        chosen = recipes.filled.drop(columns=measured)
+        if measured and not (chosen.nunique() > 1).any():
+            raise InputError("Every input that varies is measured, so there is nothing to choose.")
+        return {n: Follower.of(chosen, self.tested[n], recipes.amounts[n]) for n in measured}
+
+    def _measured_inputs(self) -> list[str]:
+        """By the goal's word, or else by the evidence. A doubt that matters is put to the user."""
+        recipes, table = self._all_as_chosen, self.main.table
+        measured = [*columns_named("measured", self.goal.measured, recipes.amounts)]
+        chosen = {*columns_named("chosen", self.goal.chosen, self._tables), *recipes.steps}
+        if clash := [name for name in measured if name in chosen or name in self.fixed]:
+            raise InputError(f"measured: the goal also sets {quoted(clash)}.")
+        formulas, priced = [*self.limits], list[str]()
+        for objective in self._objectives.values():
+            if isinstance(objective, dict):
+                priced += objective
+            else:
+                formulas.append(objective)
+        in_formulas = [name for formula in formulas for name in formula.columns.values()]
+        priced += table.sources(priced)
+        in_formulas += table.sources(in_formulas)
+        evidence = Evidence(recipes, table, priced, in_formulas)
+        verdicts = {n: evidence.verdict(n) for n in recipes.free if n not in {*chosen, *measured}}
+        if doubts := [n for n in verdicts if verdicts[n] == "in doubt" and self._matters(n)]:
+            names = json.dumps(doubts, ensure_ascii=False)
+            raise InputError(
+                f"The table does not show whether you choose {quoted(doubts)}, and that changes "
+                f"the answer. Add a line to the goal. For what you set yourself: chosen: {names}. "
+                f"For what is measured on the specimen: measured: {names}."
+            )
+        return measured + [name for name in verdicts if verdicts[name] == "measured"]
+
+    def _matters(self, name: str) -> bool:
+        """Whether an input, over its range, moves a prediction by more than the usual error."""
+        mixes = self.starts.iloc[:: len(self.starts) // _MOST_PROBES + 1]
+        for model in self.models:
+            columns = self._columns_of(model)
+            middles = [
+                model.middle(inputs_of(mixes.assign(**{name: value}), columns))
+                for value in self.tested[name].quantile([0, 0.5, 1])
+            ]
+            error = model.intervals.margins(middles[1], _USUAL_ERROR)
+            if np.ptp(middles, axis=0).mean() > error.mean():
+                return True
+        return False
 
     @cached_property
     def recipes(self) -> Recipes:

@@ -14,6 +14,11 @@ _ALLOWANCE = 0.2
 _HOPELESS = 1e3  # the shortfall of a mix that has no prediction
 
 
+def inputs_of(mixes: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
+    """A model's inputs under its names. `columns` gives the mix's column for each."""
+    return mixes[list(columns.values())].set_axis(list(columns), axis=1)
+
+
 @dataclass(frozen=True, eq=False)
 class Demand:
     model: SavedModel
@@ -31,7 +36,7 @@ class Demand:
         return {side: end for side, end in ends.items() if end is not None}
 
     def inputs(self, mixes: pd.DataFrame) -> pd.DataFrame:
-        return mixes[list(self.columns.values())].set_axis(list(self.columns), axis=1)
+        return inputs_of(mixes, self.columns)
 
     def judged(self, mixes: pd.DataFrame) -> dict[str, np.ndarray]:
         """`predicted`, `lower`, `upper`, the `shortfall` in SDs, and the domain's `strain`."""

@@ -12,8 +12,8 @@ from repro.strict import Names, Strict
 
 
 class Requirement(Strict):
-    at_least: Finite | None = None
-    at_most: Finite | None = None
+    at_least: Finite | str | None = None  # a text carries a unit, as in 5800 psi
+    at_most: Finite | str | None = None
     confidence: Annotated[float, Field(ge=0.5, lt=1)] | None = None
 
 
@@ -24,6 +24,8 @@ class Goal(Strict):
     fix: dict[str, Any] = {}
     limits: Names = []
     steps: dict[str, Positive] = {}  # what an amount is rounded to
+    chosen: Names = []  # inputs that the user sets, where the table leaves a doubt
+    measured: Names = []  # inputs that follow from the mix
     confidence: Annotated[float, Field(ge=0.5, lt=1)] = 0.9
     same: dict[str, str] = {}  # one run's name for an input, and another's
 
@@ -38,11 +40,6 @@ def read_goal(given: dict[str, Any] | str | Path) -> Goal:
     if "minimise" not in content:
         content = {key.replace("minimize", "minimise"): content[key] for key in content}
     try:
-        goal = Goal.parse(content)
+        return Goal.parse(content)
     except InputError as error:
         raise InputError(f"In {place}: {error}") from None
-    for name, asked in goal.require.items():
-        ends = [end for end in (asked.at_least, asked.at_most) if end is not None]
-        if not ends or ends != sorted(ends):
-            raise InputError(f"In {place}: give {name} at_least, at_most, or both in order.")
-    return goal

@@ -11,6 +11,7 @@ import pandas as pd
 from repro.data.matching import heading_of
 from repro.data.names import split_unit
 from repro.data.new_rows import rows_from_frame
+from repro.data.roles.gaps import NOT_REPORTED
 from repro.data.table import Table
 from repro.errors import InputError, unknown
 
@@ -31,14 +32,15 @@ def number_in_units(section: str, key: str, text: object, column: str, table: Ta
     """Read as `predict` reads it, so `Age (weeks): 7` and `Age: 7 weeks` are both 49 days."""
     with suppress(ValueError):
         text = float(str(text))
-    if isinstance(text, float) and split_unit(key)[1] in ("", split_unit(column)[1]):
+    is_in_table_unit = split_unit(key)[1] in ("", split_unit(column)[1])
+    if isinstance(text, float) and np.isfinite(text) and is_in_table_unit:
         return text
     table = replace(table, frame=table.frame.assign(**table.constants))
     try:
         read = rows_from_frame(pd.DataFrame({key: [text]}), table, [column])
     except InputError as error:
         raise InputError(f"{section}: {str(error).replace('the DataFrame', 'the goal')}") from None
-    if np.isnan(value := read.inputs[column][0]):
+    if not np.isfinite(value := read.inputs[column][0]):
         raise InputError(f"{section}: {column} should be a number, not '{text}'.")
     return float(value)
 
@@ -58,7 +60,8 @@ def fixed_value(key: str, text: str, column: str, tables: list[Table]) -> Any:
     """The value under `fix`, which each of the tables that have this column must have tested."""
     known = [table.frame.assign(**table.constants)[column] for table in tables]
     if known[0].dtype.kind != "f":
-        spellings = {str(level).casefold(): level for level in known[0].dropna().unique()}
+        levels = [level for level in known[0].dropna().unique() if level != NOT_REPORTED]
+        spellings = {str(level).casefold(): level for level in levels}
         if text.casefold() not in spellings:
             raise unknown(f"{column} in fix:", text, map(str, spellings.values()))
         return spellings[text.casefold()]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from repro.data.roles.gaps import NOT_REPORTED
 from repro.design.brief import Brief
 from repro.design.demand import Demand
 from repro.design.search import Search, distinct
@@ -117,6 +118,8 @@ def _nearest(brief: Brief, mixes: pd.DataFrame) -> pd.DataFrame:
 
 
 def _plain(value: object) -> str:
+    if pd.isna(value):
+        return NOT_REPORTED
     return f"{value:.5g}" if isinstance(value, float) else str(value)
 
 

@@ -1,5 +1,6 @@
 """The mixes that a lab could weigh out, and how far one strays from those that were tested."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -66,6 +67,22 @@ class Recipes:
     def amounts(self) -> dict[str, Amount]:
         numbers = self.tested.select_dtypes(float)
         return {name: Amount.of(column, self.steps.get(name)) for name, column in numbers.items()}
+
+    @cached_property
+    def filled(self) -> pd.DataFrame:
+        """The tested mixes, with the commonest category or the likeliest number in each gap.
+
+        A number is predicted from the rest of its row, so that a total such as volume is kept.
+        """
+        numbers = self.tested[list(self.amounts)]
+        if numbers.isna().any(axis=None):
+            from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+            from sklearn.impute import IterativeImputer
+
+            imputer = IterativeImputer(skip_complete=True).set_output(transform="pandas")
+            with warnings.catch_warnings(action="ignore"):  # a rough filling will do
+                numbers = imputer.fit_transform(numbers).clip(numbers.min(), numbers.max(), axis=1)
+        return self.tested.fillna(numbers).fillna(self.tested.mode().iloc[0])
 
     @cached_property
     def relations(self) -> list[Relation]:
@@ -152,7 +169,7 @@ class Recipes:
 
     @cached_property
     def _known(self) -> pd.DataFrame:
-        return self.tested[self._independent].dropna().drop_duplicates()
+        return self.filled[self._independent].drop_duplicates()
 
     @cached_property
     def _spread(self) -> np.ndarray:

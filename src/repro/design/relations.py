@@ -9,6 +9,7 @@ import pandas as pd
 
 _TIGHT = 0.02  # of a column's SD: a misfit this small is an identity, and no mere correlation
 _MOST_INPUTS_FOR_RATIOS = 30
+_ENOUGH_ROWS = 40  # without a gap. The emptiest columns are left out until there are so many
 _KEPT_BY = (
     0.98  # the share of tested mixes within a relation's tolerance; the rest may be misprints
 )
@@ -49,6 +50,8 @@ def relations(
     `resolutions` gives the unit of each column's last digit.
     """
     bound = {*stepped, *fixed}
+    while len(mixes.dropna()) < min(_ENOUGH_ROWS, len(mixes) / 2):
+        mixes = mixes.drop(columns=mixes.count().idxmin())
     mixes = mixes.dropna().drop_duplicates()
     mixes = mixes.loc[:, mixes.nunique() > 1]
     # An amount that is large and never 0 makes the best remainder.

@@ -28,7 +28,7 @@ class Search:
     _tried: list[tuple[pd.DataFrame, np.ndarray]] = field(default_factory=list)
 
     def run(self) -> tuple[pd.DataFrame, np.ndarray]:
-        recipes, tested = self.brief.recipes, self.brief.tested.dropna().drop_duplicates()
+        recipes, tested = self.brief.recipes, self.brief.starts
         self._measure(self.brief.made(tested[:_CLOUD], np.zeros((1, len(recipes.free)))))
         moves = self.rng.normal(0, 0.4, (_CLOUD, len(recipes.free)))
         starts = tested.iloc[self.rng.integers(len(tested), size=_CLOUD)]
