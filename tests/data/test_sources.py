@@ -3,6 +3,7 @@ import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
+import pooch
 import pytest
 from helpers import study_of, third_party
 
@@ -34,6 +35,12 @@ def url(tmp_path, monkeypatch, refusals):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/served.csv"
         server.shutdown()
+
+
+def test_a_download_logs_nothing(url, caplog, monkeypatch):
+    monkeypatch.setattr(pooch.get_logger(), "handlers", [caplog.handler])
+    fetch("t.csv", url, CHECKSUM)
+    assert not caplog.records
 
 
 def test_downloads_once(url, tmp_path):

@@ -42,6 +42,7 @@ def fetch(name: str, url: str, checksum: str) -> Path:
         if sha256(path) != checksum:
             raise InputError(f"{path} has the wrong checksum. {remedy}")
         return path
+    pooch.get_logger().setLevel("WARNING")  # or it prints each download
     source = pooch.create(
         folder, "", urls={name: url}, registry={name: checksum}, retry_if_failed=_RETRIES
     )
