@@ -12,6 +12,9 @@ import pandas as pd
 
 _WIDE_SHARE, _WIDE_RATIO = 0.1, 2  # a gap counts if it has this share of the range, or this ratio
 _POINTS, _MOST_ROWS = 12, 16  # at which a gap is probed
+_NEAR_ZERO = np.geomspace(0.001, 0.05, 6)  # shares of a gap from 0 at which it is probed as well
+_EARLY = 0.02  # the share of a gap from 0 by which half of its change may have come
+_NEARLY_ALL = 0.9  # of the range. Beside such a gap, the other tests cannot show a straight line
 _TOLERATED = 0.5  # of the 90% margin. With such a bias, an interval still covers about 80%
 
 # From rows to their predictions and 90% margins, both on the intervals' scale.
@@ -56,6 +59,8 @@ def _probed(
     """The part of one gap in which a likely curve lies too far from the model's own."""
     ends = training[name].agg(["min", "max"]).to_numpy()
     values = (np.geomspace if below > 0 else np.linspace)(below, above, _POINTS + 1)
+    if below == 0:
+        values = np.union1d(values, above * _NEAR_ZERO)
     rows = training.loc[(training[name] - (below + above) / 2).abs().nsmallest(_MOST_ROWS).index]
 
     def at(points: np.ndarray) -> list[np.ndarray]:
@@ -93,4 +98,6 @@ def _likely_curves(
     curves = [straight + bend, straight - bend]
     if values[0] > 0 and (bend.any() or not is_straight):  # it may level off, as strength with age
         curves.append((1 / values[0] - 1 / values) / (1 / values[0] - 1 / values[-1]))
+    if values[0] == 0 and (share_of_range > _NEARLY_ALL or not is_straight):  # or with a first dose
+        curves.append(straight * (1 + _EARLY) / (straight + _EARLY))
     return curves
