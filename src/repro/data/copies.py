@@ -6,12 +6,15 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from repro.data.describe import resolution
+from repro.data.describe import last_places, resolution
 from repro.data.table import Omission, Table, row_ranges
 from repro.errors import InputError
+from repro.scaling import Scale
 
 FEWEST_TEST_ROWS = 2
 _HALF_A_PLACE = 0.501  # what rounding can change, in units of the last decimal place
+_ROUND_BY_CHANCE = 0.2  # the share of true replicates in which one of two results ends in 0
+_UNLIKELY = 0.05  # a smaller probability is not put down to chance
 _REASON = "the inputs and result are those of a training row, so it would be no test"
 
 
@@ -47,7 +50,34 @@ def _copies(rows: pd.DataFrame, is_test: np.ndarray) -> np.ndarray:
     points = np.column_stack([_in_last_places(column, is_test) for _, column in rows.items()])
     training = scipy.spatial.KDTree(points[~is_test])
     distances, _ = training.query(points, p=np.inf, distance_upper_bound=_HALF_A_PLACE)
-    return is_test & np.isfinite(distances)
+    is_copy = is_test & np.isfinite(distances)
+    others = np.flatnonzero(is_test & ~is_copy)
+    scaled = Scale.of(points, "zscore").applied(points)
+    _, nearest = scipy.spatial.KDTree(scaled[~is_test]).query(scaled[others])
+    is_copy[others] = _rounded_copies(rows.iloc[others], rows[~is_test].iloc[nearest])
+    return is_copy
+
+
+def _rounded_copies(test: pd.DataFrame, nearest: pd.DataFrame) -> np.ndarray:
+    """A mask of the test rows that equal their nearest training row, to the digits of each cell.
+
+    Such rows have fewer digits than the rest of their table. A true replicate of 37.0 beside 36.7
+    looks the same, so they count only if there are more of them than replicates would give.
+    """
+    agrees = np.column_stack([_agree(test[name], nearest[name]) for name in test])
+    is_replicate, is_same = agrees[:, :-1].all(axis=1), agrees.all(axis=1)
+    chance = scipy.stats.binom.sf(is_same.sum() - 1, is_replicate.sum(), _ROUND_BY_CHANCE)
+    return is_same & (chance < _UNLIKELY)
+
+
+def _agree(first: pd.Series, second: pd.Series) -> np.ndarray:
+    """Whether the two cells at each position are equal, but for the rounding of either."""
+    if first.dtype.kind != "f":
+        codes = pd.factorize(pd.concat([first, second]))[0].reshape(2, len(first))
+        return codes[0] == codes[1]
+    pairs = np.array([first, second])
+    rounding = _HALF_A_PLACE * last_places(pairs).max(axis=0)
+    return np.isclose(pairs[0], pairs[1], rtol=0, atol=rounding, equal_nan=True)
 
 
 def _in_last_places(column: pd.Series, is_test: np.ndarray) -> np.ndarray:

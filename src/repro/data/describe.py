@@ -8,10 +8,15 @@ _MOST_DECIMALS = 15
 
 def resolution(values: np.ndarray) -> float:
     """The last decimal place that these numbers are written to."""
-    for decimals in range(_MOST_DECIMALS):
-        if np.allclose(np.round(values, decimals), values, rtol=1e-12, atol=0):
-            return 10.0**-decimals
-    return 10.0**-_MOST_DECIMALS
+    return float(last_places(values).min(initial=1))
+
+
+def last_places(values: np.ndarray) -> np.ndarray:
+    """The last decimal place of each number: 0.1 for 36.7, and 1 for 37 or 40."""
+    places = np.full(np.shape(values), 10.0**-_MOST_DECIMALS)
+    for decimals in reversed(range(_MOST_DECIMALS)):
+        places[np.isclose(np.round(values, decimals), values, rtol=1e-12, atol=0)] = 10.0**-decimals
+    return places
 
 
 def min_max(frame: pd.DataFrame) -> pd.DataFrame:
