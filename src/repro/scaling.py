@@ -7,14 +7,21 @@ import numpy as np
 
 Scaling = Literal["minmax", "zscore", "none"]
 _WIDE_SPAN = 50  # from the 5th to the 95th percentile. Strengths and loads reach about 20
-_PILED, _REPLICATES = 0.1, 3  # more rows at the least value mark a limit of what was measurable
+_WIDE_SPAN_BESIDE_ZERO = 1000  # strengths of soil, from untreated to cemented, reach about 350
+_MOST = 0.5  # of the rows. If more have the least value, that value is the usual result
 
 
 def spans_orders_of_magnitude(values: np.ndarray) -> bool:
-    """Say whether values spread as permeabilities do, so that their errors are factors."""
-    low, high = np.quantile(values, [0.05, 0.95])
-    stands_for_zero = (values == values.min()).sum() > max(_PILED * len(values), _REPLICATES)
-    return bool(values.min() > 0 and high >= _WIDE_SPAN * low and not stands_for_zero)
+    """Say whether values spread as permeabilities do, so that their errors are factors.
+
+    The least value has no say, since it may be 0, a number that stands for 0, or the limit of
+    what was measurable. So values that span orders of magnitude may still hold zeros.
+    """
+    is_least = values == values.min()
+    if values.min() < 0 or is_least.mean() > _MOST:
+        return False
+    low, high = np.quantile(values[~is_least], [0.05, 0.95])
+    return bool(high >= low * (_WIDE_SPAN if values.min() > 0 else _WIDE_SPAN_BESIDE_ZERO))
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from repro.config.yaml_file import read_yaml
 from repro.errors import InputError
 from repro.prediction.intervals import Intervals
 from repro.report.analyses import errors
+from repro.scaling import spans_orders_of_magnitude
 
 DEFAULTS = CASES / "defaults"
 MIXES = [f"dataset.path={DEFAULTS / 'mixes.csv'}", "dataset.target=fc"]
@@ -53,8 +54,37 @@ def test_between_close_levels_a_smooth_model_is_trusted_and_steps_are_not(
     assert back["note"].str.contains("never tested between 0.4 and 0.5").any() != is_trusted
 
 
-def test_a_permeability_is_positive_and_its_intervals_are_factors(tmp_path):
+@pytest.mark.parametrize(
+    ("levels", "gain", "doses", "is_trusted"),
+    [
+        ([0, 10, 20], lambda dose: 12 * (1 - np.exp(-dose / 3)), [1, 3], False),
+        ([0, 28, 90], lambda age: 30 * age / (4 + 0.85 * age), [0.5, 1], False),
+        ([0, 10], lambda dose: 12 * (1 - np.exp(-dose)), [0.3], False),
+        ([0, 10, 20], lambda dose: -0.6 * dose, [1, 3, 5], True),
+        ([0, 10, 20, 30], lambda dose: -0.6 * dose, [1, 3, 5], True),
+    ],
+)
+def test_just_above_a_tested_0_only_a_straight_line_is_trusted(
+    levels, gain, doses, is_trusted, tmp_path
+):
+    rng = np.random.default_rng(0)
+    mixes = pd.DataFrame({"Cement": rng.uniform(300, 500, 30).round()})
+    table = mixes.merge(pd.DataFrame({"Dose": levels}), how="cross")
+    noise = rng.normal(size=len(table))
+    table["fc"] = (table["Cement"] / 10 + gain(table["Dose"]) + noise).round(1)
+    model = saved(tmp_path, table, "fc")
+    for dose in doses:
+        back = model.predict(mixes.assign(Dose=dose))
+        truth = mixes["Cement"] / 10 + gain(dose)
+        assert truth.between(back["lower"], back["upper"]).all() == is_trusted
+        assert back["note"].str.contains("never tested between 0 and").any() != is_trusted
+
+
+@pytest.mark.parametrize("limit", [0, 1e-8])
+def test_a_permeability_is_positive_and_its_intervals_are_factors(limit, tmp_path):
     known, new = (pd.read_csv(DEFAULTS / f"permeability{end}.csv") for end in ("", "_new"))
+    for table in (known, new):
+        table["k (m/s)"] = table["k (m/s)"].clip(lower=limit)
     back = saved(tmp_path, known, "k (m/s)", "gb").predict(new)
     assert back["lower"].min() > 0
     factors = back["upper"] / back["predicted"]
@@ -70,6 +100,29 @@ def test_only_a_wide_target_is_logged_and_the_user_may_say_otherwise():
     assert study_of(*wide).preprocess.target == "log"
     assert study_of(*wide, "preprocess.target=plain").preprocess.target == "plain"
     assert study_of(*MIXES).preprocess.target == "plain"
+
+
+@pytest.mark.parametrize("least", [0, 0.001])
+@pytest.mark.parametrize("rows", [1, 8, 30, 100])
+def test_the_least_value_alone_makes_no_span(least, rows):
+    strengths = np.linspace(10, 80, 100)
+    strengths[:rows] = least
+    assert not spans_orders_of_magnitude(strengths)
+
+
+def test_strengths_that_start_from_a_true_0_span_no_orders():
+    assert not spans_orders_of_magnitude(np.append(np.zeros(4), np.geomspace(0.03, 25, 100)))
+
+
+def test_a_0_among_permeabilities_is_named_and_each_way_out_works(tmp_path):
+    table = pd.read_csv(DEFAULTS / "permeability.csv")
+    row = table["k (m/s)"].idxmin()
+    table.loc[row, "k (m/s)"] = 0
+    keys = keys_for(table, tmp_path / "t.csv", "k")
+    with pytest.raises(InputError, match=f"is 0 in row {row + 2}.*preprocess.target=plain"):
+        study_of(*keys)
+    assert study_of(*keys, "preprocess.target=plain").preprocess.target == "plain"
+    assert study_of(*keys, f"dataset.skip_rows={row + 2}").preprocess.target == "log"
 
 
 @pytest.mark.parametrize(("rows", "level", "rank"), [(10, 0.8, 9), (20, 0.9, 19), (40, 0.5, 21)])
@@ -101,6 +154,32 @@ def test_copies_among_test_rows_are_left_out(how, tmp_path):
     )
     assert len(read) == 136 and read.omitted_rows[0].what.startswith("17-22")
     assert len(build(parse([*keys, "dataset.copies=keep"]))[1].table.test_rows) == 22
+
+
+def kept_test_results(training, test, folder):
+    test.to_csv(folder / "test.csv", index=False)
+    keys = keys_for(training, folder / "t.csv", "fc")
+    read = build(parse([*keys, f"dataset.test_path={folder / 'test.csv'}"]))[1].table
+    return list(read.observed[read.test_rows])
+
+
+@pytest.mark.parametrize("rounded", ["test", "training"])
+@pytest.mark.parametrize("columns", [["fc"], ["Sand"], ["fc", "Sand"]])
+def test_rounded_copies_are_found_among_rows_with_more_digits(rounded, columns, tmp_path):
+    table = pd.read_csv(DEFAULTS / "mixes.csv").eval("Sand = Sand + 0.3")
+    first, rest, new = table[:30], table[30:120], table[120:130]
+    coarse = first.round(dict.fromkeys(columns, 0))
+    trained, tested = (first, coarse) if rounded == "test" else (coarse, first)
+    kept = kept_test_results(pd.concat([trained, rest]), pd.concat([tested, new]), tmp_path)
+    assert kept == list(new["fc"])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_true_replicates_that_happen_to_be_round_are_kept(seed, tmp_path):
+    table = pd.read_csv(DEFAULTS / "mixes.csv")
+    scatter = np.random.default_rng(seed).choice([-0.8, -0.3, -0.1, 0.2, 0.4, 0.9], len(table))
+    again = table.assign(fc=(table["fc"] + scatter).round(1))
+    assert kept_test_results(table, again, tmp_path) == list(again["fc"])
 
 
 @pytest.mark.parametrize(
@@ -154,7 +233,9 @@ def test_yaml_keeps_names_as_written(tmp_path):
     }
 
 
-def test_the_python_estimator_keeps_a_permeability_within_a_factor():
+@pytest.mark.parametrize("zeros", [0, 2])
+def test_the_python_estimator_keeps_a_permeability_within_a_factor(zeros):
     known, new = (pd.read_csv(DEFAULTS / f"permeability{end}.csv") for end in ("", "_new"))
+    known.loc[known["k (m/s)"].nsmallest(zeros).index, "k (m/s)"] = 0
     model = AutoRegressor(random_state=0).fit(known.iloc[:, :3], known["k (m/s)"])
     assert (model.predict(new.iloc[:, :3]) / new["k (m/s)"]).between(0.5, 2).mean() > 0.95

@@ -10,8 +10,8 @@ from repro.prediction.domain import Domain
 from repro.prediction.intervals import Intervals
 
 
-def saved(tmp_path, table, target, model="mlr"):
-    keys = keys_for(table, tmp_path / "t.csv", target)
+def saved(tmp_path, table, target, model="mlr", *more_keys):
+    keys = [*keys_for(table, tmp_path / "t.csv", target), *more_keys]
     return load_model(fitted(tmp_path / "run", *keys, f"model={model}", "analyses=[]").path)
 
 
@@ -63,7 +63,7 @@ def test_a_skewed_table_is_covered_in_each_third(tmp_path):
 
 def test_nothing_is_below_zero_unless_the_target_can_be(tmp_path):
     table = pd.read_csv(CASES / "negative_strength.csv")
-    back = saved(tmp_path, table, "UCS").predict(table)
+    back = saved(tmp_path, table, "UCS", "mlr", "preprocess.target=plain").predict(table)
     assert back[["predicted", "lower"]].min().tolist() == [0, 0] and back["upper"].min() > 0
     assert "less than 0 for 12 of the rows" in back.attrs["notes"][0]
     (tmp_path / "signed").mkdir()

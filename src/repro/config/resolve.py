@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from repro.config import groups, roster
 from repro.config.claims import checks
 from repro.config.dataset import Data, load_data
@@ -20,6 +22,7 @@ from repro.config.split_keys import split_keys
 from repro.config.typed import DATASET_KEYS, Typed, command
 from repro.data.preprocess import Preprocess
 from repro.data.split import Split
+from repro.data.table import Table, some_rows
 from repro.errors import InputError, unknown
 from repro.models.registry import FAMILIES
 from repro.scaling import spans_orders_of_magnitude
@@ -94,7 +97,7 @@ def _resolve(paper: Paper | None, typed: Typed, data: Data) -> Study:
     common = overlay(
         {key: shipped.get(key, {}) for key in _COMMON} | {"cosine": {}, "profiles": []},
         _of_the_paper(paper) if paper else {},
-        _of_the_table(paper, data, members["models"]),
+        _of_the_table(paper, typed, data, members["models"]),
         {"metrics": _metrics(paper, typed, rules, validates)},
         {"seeds": shipped["budget"]["seeds"]} if shipped["budget"]["seeds"] else {},
         typed_layer(typed, _COMMON),
@@ -126,15 +129,30 @@ def _of_the_paper(paper: Paper) -> Layer:
     return stated | paper.model_dump(include={"analyses", "seeds"}, exclude_none=True)
 
 
-def _of_the_table(paper: Paper | None, data: Data, models: dict[str, Member]) -> Layer:
+def _of_the_table(
+    paper: Paper | None, typed: Typed, data: Data, models: dict[str, Member]
+) -> Layer:
     """What the table and the claims call for, unless the user says otherwise."""
     needed = [] if paper and data.provenance != "user" else ["importance", "partial_dependence"]
     claimed = " ".join(claim.quantity or "" for claim in paper.source.claims) if paper else ""
     needed += [name for name in ("monotonicity", "importance") if name in claimed]
     learns_target = any(not member.kind.names_columns for member in models.values())
     if learns_target and not data.papers_own and spans_orders_of_magnitude(data.table.observed):
+        if "preprocess.target" not in typed:
+            _check_no_zeros(data.table)
         return {"+analyses": needed, "preprocess.target": "log"}
     return {"+analyses": needed}
+
+
+def _check_no_zeros(table: Table) -> None:
+    """Among values that span orders of magnitude, only the user knows what a 0 means."""
+    if zeros := [table.sheet_rows[row] for row in np.flatnonzero(table.observed == 0)]:
+        raise InputError(
+            f"'{table.target}' spans orders of magnitude, so its logarithm should be learned, but "
+            f"it is 0 in {some_rows(zeros)}. If 0 means too small to measure, write the test's "
+            "limit there, or leave such rows out with dataset.skip_rows. If 0 is a true result, "
+            "set preprocess.target=plain, which predicts small values poorly."
+        )
 
 
 def _members(entries: list[Entry], layers: Layers, split: Layer, rows: int) -> dict[str, Any]:

@@ -597,7 +597,8 @@ class AutoRegressor(RegressorMixin, BaseEstimator):
     levels_ : list
         Each column's categories, or None for a column of quantities.
     log_target_ : bool
-        Whether the target spans orders of magnitude, so that its logarithm was learned.
+        Whether the target spans orders of magnitude, so that its logarithm was learned. A 0 is
+        then taken for a value too small to measure, and learned as the least value above 0.
     form_ : Form
         The fitted model as plain numbers.
     n_features_in_, feature_names_in_
@@ -645,7 +646,9 @@ class AutoRegressor(RegressorMixin, BaseEstimator):
         self.levels_ = [levels_of(column) for _, column in frame.items()]
         X, y = _with_target(self, encoded(frame, self.levels_), y)
         self.log_target_ = spans_orders_of_magnitude(y)
-        rows = Rows(X, np.log(y) if self.log_target_ else y, _group_numbers(groups, y, sort=False))
+        if self.log_target_:
+            y = np.log(np.maximum(y, y[y > 0].min()))
+        rows = Rows(X, y, _group_numbers(groups, y, sort=False))
         with threadpool_limits(1):  # its matrices are too small to share out
             self.form_ = Fitting(_generator(self.random_state)).fit(Auto(), rows)
         self.shares_ = {k.removeprefix("share of "): v for k, v in self.form_.learned.items()}

@@ -74,7 +74,7 @@ def _intervals(folder: RunFolder, fits: list[Fit], floor: float | None) -> Inter
         return Intervals.of_one_width(errors, count)
     is_logged = folder.study.preprocess.target == "log"
     errs_by_factors = is_logged or spans_orders_of_magnitude(folder.table.observed)
-    if errs_by_factors and predicted.min() > 0 and folder.fit_format > 2:
+    if errs_by_factors and min(predicted.min(), observed.min()) > 0 and folder.fit_format > 2:
         return Intervals.of_factors(predicted, observed, groups, count)
     return Intervals.calibrated(predicted, errors, groups, count)
 
