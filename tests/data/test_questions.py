@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -177,3 +178,48 @@ def test_readings_between_set_levels_and_the_target_are_no_inputs(seed):
     for name, factor in {"po": 3, "pu": 40, "zu": 11}.items():
         table[name] = (factor * quality * rng.lognormal(0, 0.12, 120)).round(1)
     assert load_table(table, "zu").inputs == INPUTS
+
+
+def test_a_density_before_the_target_of_a_mix_is_an_input():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {"Cement": rng.uniform(260, 500, 120), "Water": rng.uniform(150, 200, 120)}
+    )
+    ratio = table["Water"] / table["Cement"]
+    table["Density (kg/m3)"] = 2200 + 1200 / 14 ** (ratio + 0.3) + rng.normal(0, 2, 120)
+    read = load_table(table.assign(fc=140 / 14**ratio).round(1), "fc")
+    assert (read.inputs, read.questions) == (list(table), [])
+
+
+def test_a_dose_is_zero_where_neither_it_nor_its_kind_applies():
+    table, _, rng = specimens()
+    table.insert(0, "Plastic type", rng.choice(["PE", "PET", "N/a"], 120))
+    is_control = table["Plastic type"] == "N/a"
+    doses = pd.Series(rng.choice([4, 6, 8], 120), dtype=object).mask(is_control, "N/a")
+    doses[is_control.idxmax()] = 0  # one author typed it
+    table.insert(1, "Plastic addition (%)", doses)
+    assert (load_table(table, "zu").frame["Plastic addition (%)"][is_control] == 0).all()
+
+
+def test_a_count_that_starts_again_is_no_input():
+    table = specimens()[0]
+    table.insert(0, "vo", 2 + np.arange(120) % 15)
+    assert load_table(table, "zu").inputs == INPUTS
+
+
+def test_columns_under_one_heading_are_doubted_together(tmp_path):
+    table, scatter, rng = specimens()
+    table.insert(3, "low", (scatter + rng.normal(20, 2, 120)).round(2))
+    table.insert(4, "high", (table["zu"] ** 0.5 + rng.normal(0, 0.08, 120)).round(2))
+    book = openpyxl.Workbook()
+    for row in [[*INPUTS, "Po (%)", None, "zu"], [None] * 3 + ["low", "high"], *table.values]:
+        book.active.append(list(row))
+    book.active.merge_cells("D1:E1")
+    book.save(tmp_path / "t.xlsx")
+    read = load_table(tmp_path / "t.xlsx", "zu")
+    assert read.inputs == INPUTS and len(read.questions) == 2
+
+
+def test_a_frames_own_column_numbers_are_no_row():
+    unnamed = pd.DataFrame(specimens()[0].to_numpy())
+    assert len(load_table(unnamed, "zu", columns=[*INPUTS, "zu"])) == 120

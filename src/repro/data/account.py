@@ -61,6 +61,7 @@ def notes(roles: Roles, frame: pd.DataFrame) -> list[str]:
         f"The input '{name}' looks like a result: {why}. If it is not known before the test, "
         "leave it out with dataset.exclude."
         for name, why in roles.results.items()
+        if name not in roles.keys.include
     ]
 
 
@@ -72,11 +73,12 @@ def _notes_on_values(roles: Roles, column: pd.Series) -> list[str]:
             f"{filling.why} ({sheet.rows_at(filling.positions)})."
         )
     if len(gaps := column.index[column.isna()]):
-        is_a_state = name in roles.unreported and column.dtype.kind != "f"
-        what = (
-            "has the category 'not reported'" if is_a_state else "is filled in from training rows"
-        )
-        found.append(f"'{name}' {what} in {sheet.rows_at(gaps)}.")
+        is_number, problems = column.dtype.kind == "f", sheet.reading(name).problems
+        is_a_state = name in roles.unreported and not is_number
+        what = "is 'not reported'" if is_a_state else "is filled in from the training rows"
+        strays = [position for position in gaps if is_number and position in problems]
+        cause = f" In {sheet.rows_at(strays[:1])}, {problems[strays[0]]}." if strays else ""
+        found.append(f"'{name}' has no value in {sheet.rows_at(gaps)}, so there it {what}.{cause}")
     if column.nunique() == 1:
         found.append(f"'{name}' is the same in every usable row.")
     if column.dtype.kind != "f":
@@ -84,11 +86,6 @@ def _notes_on_values(roles: Roles, column: pd.Series) -> list[str]:
             found.append(f"'{name}' has categories that differ only in letter case.")
         return found
     found += sheet.remarks(name)
-    problems = sheet.reading(name).problems
-    if strays := [position for position in gaps if position in problems]:
-        found.append(
-            f"In '{name}', {problems[strays[0]]}, so is missing ({sheet.rows_at(strays)})."
-        )
     if counts_rows(column):
         found.append(f"'{name}' rises by 1 a row. Check that it is not a row number.")
     return found

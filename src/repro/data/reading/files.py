@@ -54,6 +54,8 @@ def _frame_grid(frame: pd.DataFrame) -> Grid:
     if len(frame) > grids.MAX_ROWS or frame.shape[1] > grids.MAX_COLUMNS:
         raise grids.too_large(grids.FRAME)
     names = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns]
+    if isinstance(frame.columns, pd.RangeIndex):  # pandas' own numbers are no names
+        names = []
     rows = enumerate([names, *grids.cells_of(frame).tolist()], 1)
     return Grid(grids.FRAME, {number: row for number, row in rows if row.count("") < len(row)})
 

@@ -107,8 +107,8 @@ def _read_columns(roles: Roles, named: list[str]) -> None:
             roles.read(name)
         elif name in sheet.unnamed:
             roles.decided[name] = ("unused", "has no name")
-        elif why := labels.by_name(name, unit):
-            roles.decided[name] = ("label", why)
+        elif labels.names_a_source(name, unit):
+            roles.decided[name] = ("label", labels.A_SOURCE)
         else:
             try:
                 column = roles.read(name)
@@ -118,7 +118,7 @@ def _read_columns(roles: Roles, named: list[str]) -> None:
                     raise
                 roles.decided[name] = ("unused", _NOT_NAMED)
                 continue
-            if why := labels.by_values(column, unit, name == sheet.names[0], len(names) == 1):
+            if why := labels.by_values(column, unit, len(names) == 1):
                 roles.decided[name] = ("label", why)
 
 

@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 
 import pandas as pd
 
-from repro.data.names import plain, without_unit
+from repro.data.names import plain, unit_in, without_unit
 from repro.data.reading.sheet import Sheet
 from repro.data.roles import giveaways, labels, vocabulary
 from repro.data.roles.gaps import FEW
@@ -148,6 +148,8 @@ class Layout:
             why = found.get(name) or self._as_sibling(name) or self._as_twin(name, rest)
             if not why and (found or self._is_of_members or self._is_patchy(name)):
                 why = self._as_response(name)
+            if not why and self._heading(name) in {*map(self._heading, found)} - {None}:
+                why = "shares a heading and a unit with another result"
             if not why:
                 break
             found[name] = why
@@ -219,14 +221,16 @@ class Layout:
         """Why the column and the target look like two readings, or two forms, of one result."""
         if not self._is_varied(name) or self._is_named_as_input(name) or _numerator(name):
             return None
+        is_of_a_specimen = _OF_A_SPECIMEN.search(spoken(name))
+        if is_of_a_specimen and self._lists_a_mix:
+            return None  # a cube is weighed before it is crushed
         rows = self._numbers[[name, *self._numbers.filter(inputs)]].join(self.target)
         rows = rows[rows[name].notna()].apply(standardised, as_logarithm=True).to_numpy()
         shared = abs(correlation(*residuals(rows[:, 1:-1], rows[:, [0, -1]]).T))
         is_close = shared >= (_SHARED_ERROR if self._follows(name, _CLOSELY) else _WORKED_OUT)
         # Among inputs that were set at a few levels, a column with many was measured.
         stands_out = self._levels[name] >= _FINER * self._levels[inputs].median()
-        is_reading = stands_out and not _OF_A_SPECIMEN.search(spoken(name))
-        is_close = is_close or (is_reading and self._follows(name, giveaways.FOLLOWS))
+        is_close |= stands_out and not is_of_a_specimen and self._follows(name, giveaways.FOLLOWS)
         if is_close and explained(rows[:, 1:-1], rows[:, 0]) >= _CAUSED:
             return "follows from the inputs as the target does, and varies with the target"
         return None
@@ -255,6 +259,11 @@ class Layout:
 
     def _unit(self, name: str) -> str:
         return self.sheet.units.get(name, "")
+
+    def _heading(self, name: str) -> tuple[str, str] | None:
+        band = self.sheet.bands.get(name, "")
+        unit = self._unit(name) or unit_in(band)
+        return (band, unit) if band and unit and not self._is_named_as_input(name) else None
 
     def _with_band(self, name: str) -> str:
         return f"{spoken(self.sheet.bands.get(name, ''))} {spoken(name)}"

@@ -91,7 +91,7 @@ def _zeros(sheet: Sheet, name: str, columns: pd.DataFrame) -> Filling | None:
     typed_zeros, is_named = (column == 0).sum(), _is_named_dose(sheet, name)
     inapplicable = marked(sheet, column, _says_na)
     kinds = (marked(sheet, kind, _says_na) for _, kind in columns.select_dtypes(object).items())
-    if is_named and not typed_zeros and any(_coincide(inapplicable, rows) for rows in kinds):
+    if is_named and any(_coincide(inapplicable, rows) for rows in kinds):
         return Filling(0.0, inapplicable.union(empty), "neither the dose nor its kind applies")
     if not len(empty) or not _is_amount(sheet, column):
         return None
@@ -124,11 +124,7 @@ def _taking_its_place(sheet: Sheet, name: str, numbers: pd.DataFrame) -> str | N
     for other in numbers.columns[alternates | makes_up]:
         is_ingredient = _is_named_dose(sheet, other) or vocabulary.is_main_ingredient(other)
         is_alike = sheet.units.get(name) == sheet.units.get(other)
-        if (
-            is_alike
-            and (is_ingredient or name in sheet.units)
-            and _is_amount(sheet, numbers[other])
-        ):
+        if is_alike and is_ingredient and _is_amount(sheet, numbers[other]):
             return other
     return None
 

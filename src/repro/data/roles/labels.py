@@ -12,7 +12,7 @@ from repro.data.roles.regression import BEYOND_CHANCE, dummies, explained
 from repro.data.roles.series import Keys
 from repro.data.roles.vocabulary import is_addition, is_age, is_property
 
-_A_SOURCE = "says where the row came from, or is a remark"
+A_SOURCE = "says where the row came from, or is a remark"
 _MOST_CATEGORIES = 20
 _MOST_KINDS = 4  # a column called Sample may hold just cube and cylinder
 _MOST_LEVELS = 10  # of a designed dose, a count of replicates or a number of folds
@@ -41,9 +41,6 @@ _PROVENANCE = re.compile(
     rf"|notes?|comments?)(?: (?:{_TAG}|s|year))?"
 )
 _MAY_BE_PROVENANCE = re.compile(r"\b(?:country|location|region|site|project|journal|publica\w+)\b")
-_REPLICATE_COUNT = re.compile(
-    r"(?:#|n|no|num|number)(?: of)? (?:measurements|specimens|samples|tests|replicates)"
-)
 _QUANTITY = re.compile(
     r"content|ratio|percent|depth|length|height|width|load|cycle|layer|temp|blow|cement|water|level"
     r"|pressure|stress|strain|sieve|stor[ei]y|floor|\b(?:bars?|holes?|bolts?|studs?|pl(?:y|ies)"
@@ -55,15 +52,12 @@ _DATE_NAME = re.compile(r"\b(?:date|datum|fecha|cast|casting|tested|sampled)\b|æ
 _COUNTS = ("1 2 3 4 5 6 7 8 9 10", "a b c d e f", "i ii iii iv v vi")
 
 
-def by_name(name: str, unit: str) -> str | None:
+def names_a_source(name: str, unit: str) -> bool:
     """Decided before the cells are read, so that a reference such as `1,250` stops nothing."""
-    spoken = words(split_unit(name)[0])
-    if _PROVENANCE.fullmatch(spoken) and not unit.strip("s"):
-        return _A_SOURCE
-    return "describes the test, not the specimen" if _REPLICATE_COUNT.fullmatch(spoken) else None
+    return bool(_PROVENANCE.fullmatch(words(split_unit(name)[0]))) and not unit.strip("s")
 
 
-def by_values(column: pd.Series, unit: str, is_first: bool, is_alone: bool) -> str | None:
+def by_values(column: pd.Series, unit: str, is_alone: bool) -> str | None:
     """Why the column is surely a label. `is_alone` says that it is the only possible input."""
     name, known = re.sub("(?i)nÂ°", "no", str(column.name)), column.dropna()
     distinct, spoken, is_quantity = known.unique(), words(name), _is_quantity(name, unit)
@@ -83,7 +77,7 @@ def by_values(column: pd.Series, unit: str, is_first: bool, is_alone: bool) -> s
             return "dates"
         # A dosage or an age may run 1, 2, 3 as well, so the values alone do not decide.
         is_shuffled = len(distinct) == len(known) == known.max() > _MOST_LEVELS and known.min() == 1
-        is_count = is_shuffled or counts_rows(known) or (is_first and _counts_mixes(known))
+        is_count = is_shuffled or counts_rows(known)
         return "a row number or ID" if is_count and not is_quantity and not is_alone else None
     sample = distinct[:_TEXTS_SAMPLED]
     if holds_split_labels(known):
@@ -91,7 +85,7 @@ def by_values(column: pd.Series, unit: str, is_first: bool, is_alone: bool) -> s
     if 2 * sum(map(is_date, sample)) > len(sample):
         return "dates"
     if 2 * sum(bool(_CITATION.search(label)) for label in sample) > len(sample):
-        return _A_SOURCE
+        return A_SOURCE
     are_kinds = 1 < len(distinct) <= _MOST_KINDS and not all(
         len(label) == 1 or label[-1].isdigit() for label in sample
     )
@@ -115,11 +109,13 @@ def suspected(sheet: Sheet, columns: pd.DataFrame) -> dict[str, str]:
         is_leading = numbers.columns.intersection(columns.loc[:, :name].columns).isin([name]).all()
         are_many = known.nunique() > _MOST_KINDS and not is_property(name)
         are_blocks = (known != known.shift()).sum() == known.nunique()
+        are_codes = name in codes and (are_blocks or len(codes) == 1)
+        counts_on = not is_text and known.nunique() > _MOST_LEVELS and known.diff().median() == 1
         if _MAY_BE_PROVENANCE.search(words(name)):
             found[name] = "is named as a row's origin"
         elif are_many and not is_text and known.between(*_YEARS).all():
             found[name] = "holds years"
-        elif are_many and is_leading and name in codes and (are_blocks or len(codes) == 1):
+        elif are_many and is_leading and (are_codes or counts_on):
             found[name] = "numbers sets of rows, as a label does"
         elif are_many and is_leading and is_text and (are_blocks or known.nunique() > _MOST_LEVELS):
             found[name] = "names sets of rows, as a label does"
@@ -149,12 +145,6 @@ def counts_rows(values: pd.Series) -> bool:
     return bool(
         len(values) >= _MOST_LEVELS and (steps > 0).all() and (steps == 1).mean() >= _MOSTLY
     )
-
-
-def _counts_mixes(values: pd.Series) -> bool:
-    """1, 1, 1, 2, 2, 2, up to more than a designed dose has levels."""
-    steps = values.diff().iloc[1:]
-    return bool(values.iloc[0] == 1 and steps.isin([0, 1]).all() and steps.sum() > _MOST_LEVELS)
 
 
 def _counts_up(column: pd.Series) -> bool:
