@@ -103,6 +103,8 @@ def test_several_targets_are_one_run(two, tmp_path, capsys):
         alone = two.points[name].predict(rows)
         assert list(back[f"predicted {target}"]) == list(alone["predicted"])
         assert list(two.predict(rows, target=name)["upper"]) == list(alone["upper"])
+    assert two.predict(rows.to_dict("list")).equals(back)
+    assert f"Slump: {two.points['Slump'].conclusion}" in two.conclusion
     assert list(two.scores["dataset.target"].unique()) == ["fc", "Slump"]
     assert main(["predict", str(two.path), "w/c=0.5", "Sand=700", "Type=CEM I", "Age=28"]) == 0
     assert "predicted Slump" in capsys.readouterr().out
@@ -131,6 +133,7 @@ def test_a_sweep(tmp_path):
     assert list(run.points) == ["model.neighbours=1", "model.neighbours=4"]
     tests = run.scores.query("subset == 'test' and scale == 'original'")
     assert list(tests["RMSE"]) == pytest.approx(list(run.table("sweep_summary")["test_RMSE"]))
+    assert list(tests["model.neighbours"]) == [1, 4]
     with pytest.raises(repro.InputError, match="holds several runs"):
         run.predict(mixes())
 
@@ -155,7 +158,10 @@ def test_test_rows_may_be_a_frame(tmp_path):
         (lambda run: repro.run(data=mixes(), target="fc", sedes=2), "Did you mean 'seeds'"),
         (lambda run: repro.run(data=mixes(), target="fc", out=run.path), "already holds"),
         (lambda run: repro.run(data=pd.DataFrame(), target="fc"), "is empty"),
-        (lambda run: repro.run(data=np.ones((20, 3)), target="fc"), "dataset.path"),
+        (lambda run: repro.run(data=np.ones((20, 3)), target="fc"), "named columns"),
+        (lambda run: repro.run(data=mixes(), target="fc", progress=True), "takes a function"),
+        (lambda run: repro.inspect(mixes(), ["fc", "Sand"]), "one target"),
+        (lambda run: run.predict({"Sand": [1, 2], "Age": [7]}), "differ in length"),
         (lambda run: repro.load_run(run.path / "tables"), "not a run folder"),
         (lambda run: run.predict(mixes().drop(columns="Age")), "needs the column 'Age'"),
         (lambda run: run.predict(np.ones((2, 4))), "named columns"),
@@ -178,12 +184,15 @@ def test_an_interruption_stays_one_and_resume_goes_on(run, tmp_path):
 
     with pytest.raises(KeyboardInterrupt, match="repro resume"):
         run_on(mixes(), tmp_path, progress=stop)
+    assert not repro.load_run(tmp_path).ok
     assert "not finished" in repro.load_run(tmp_path)._repr_html_()
     pd.testing.assert_frame_equal(repro.load_run(tmp_path).resume().scores, run.scores)
 
 
 def test_inspect_and_check_give_what_the_commands_print(tmp_path, capsys):
     scores = pd.DataFrame({"model": ["ANN"], "subset": "test", "RMSE": 2.95, "MAE": 3.11})
+    assert "lost their last zeros" in repro.check(scores).notes[-1]
+    scores = scores.astype(str)
     for name, frame, found, words in (
         ("inspect", mixes(), repro.inspect(mixes(), target="fc"), ["dataset.target=fc"]),
         ("check", scores, repro.check(scores), []),

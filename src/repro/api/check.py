@@ -76,6 +76,11 @@ def check(
             source, typed.get("dataset.sheet"), typed.get("dataset.encoding")
         )
         notes += not_compared(rows)
+        if isinstance(scores, pd.DataFrame) and not scores.select_dtypes(float).columns.empty:
+            notes.append(
+                "A DataFrame's numbers have lost their last zeros, so 3.10 was checked as 3.1, "
+                "more loosely. Give the file, or read it with dtype=str."
+            )
     remarks, numbers = audit(rows), sum(len(row.values) for row in rows)
     findings = pd.DataFrame(map(vars, remarks), columns=["finding", "about", "arithmetic"])
     conclusion = f"Checked {numbers:,} printed numbers against each other. {summary(remarks)}"

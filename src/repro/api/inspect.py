@@ -13,6 +13,7 @@ from repro.api.arguments import PathLike, new_file, require_known, write_new
 from repro.api.notebook import as_html
 from repro.api.progress import Listener, unheard
 from repro.api.questions import Ask, answered
+from repro.config.request import Request
 from repro.config.typed import (
     DATASET_KEYS,
     Keys,
@@ -42,6 +43,10 @@ class Inspection:
     file: str
     table: Table
     saved_to: Path | None = None
+
+    def __repr__(self) -> str:
+        asked = [question.column for question in self.questions]
+        return f"Inspection(rows={self.rows}, inputs={self.inputs}, questions={asked})"
 
     @property
     def questions(self) -> list[Question]:
@@ -188,6 +193,8 @@ def inspect(
     require_known("inspect", typed, _KEYS)
     if "dataset.path" not in typed or "dataset" in typed:
         raise InputError('Name a table: repro inspect FILE "dataset.target=fc (MPa)"')
+    if Request.of(typed).swept:
+        raise InputError("inspect shows the table as it is read for one target. Name one.")
     path = new_file(out, (".yaml", ".yml")) if out else None
     dataset = Dataset.parse(dataset_keys(typed), "dataset.")
     if dataset.target is None and not path:

@@ -97,7 +97,7 @@ def _read(model: SavedModel, rows: Any, pairs: list[Pair]) -> NewRows:
         raise unknown("key", typed[0].partition("=")[0], known, hint)
     if isinstance(rows, str | os.PathLike):
         return rows_from_file(Path(rows), table, model.inputs, *map(dict(pairs).get, _OF_THE_FILE))
-    frame = pd.DataFrame([dict(rows)]) if isinstance(rows, Mapping | pd.Series) else rows
+    frame = _as_frame(dict(rows)) if isinstance(rows, Mapping | pd.Series) else rows
     if not isinstance(frame, pd.DataFrame):
         raise InputError("Give the rows as a DataFrame with named columns, a dict or a file.")
     matched, measured = rows_from_frame(frame, table, model.inputs), np.array(np.nan)
@@ -105,6 +105,14 @@ def _read(model: SavedModel, rows: Any, pairs: list[Pair]) -> NewRows:
         with suppress(InputError):  # results that cannot be read are no reason to refuse
             measured = rows_from_frame(frame, table, [table.target]).inputs[table.target].to_numpy()
     return NewRows(frame, frame, matched, measured=measured)
+
+
+def _as_frame(columns: dict[str, Any]) -> pd.DataFrame:
+    """A single value stands in every row."""
+    lengths = {len(values) for values in columns.values() if pd.api.types.is_list_like(values)}
+    if len(lengths) > 1:
+        raise InputError(f"The lists of values differ in length: {sorted(lengths)}.")
+    return pd.DataFrame(columns if lengths else [columns])
 
 
 def _beside(given: pd.DataFrame, columns: list[pd.DataFrame]) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from repro.config.resolve import build
 from repro.config.schema import Study
 from repro.config.typed import Keys, Typed, pairs_of
 from repro.data.table import Table
+from repro.errors import InputError
 
 if TYPE_CHECKING:
     from repro.api.runs import Run
@@ -84,6 +85,8 @@ def run(
     5  MEAN   6.7
     """
     progress = progress or unheard
+    if not callable(progress):
+        raise InputError("progress= takes a function to call at each step, such as print.")
     named = {"paper": paper, "dataset.path": data, "dataset.target": target, "models": models}
     named |= {"seeds": seeds, "out": out, **plain_keys}
     given = {key: value for key, value in named.items() if value is not None}
@@ -122,10 +125,11 @@ def _started(request: Request, points: list["Point"], progress: Listener) -> "Ru
 
     (typed, study, data), swept, job = points[0], list(request.swept), Job(progress)
     job.adjusted(study)
+    targets = {data.table.target for *_, data in points}
     is_sweep = swept and batch_kind(swept) == "sweep"
     path = storage.new_path(f"{study.name}_sweep" if is_sweep else study.name, typed.get("out"))
     with storage.claim_empty(path):
-        for topic, message in _introduction(study, data.table, path):
+        for topic, message in _introduction(study, data.table, targets, path):
             progress(Progress("starting", message=message, topic=topic))
         with storage.laying_out(path) as aside:
             if swept:
@@ -135,7 +139,9 @@ def _started(request: Request, points: list["Point"], progress: Listener) -> "Ru
         return Run(path, job.finish(open_folder(path)), job.notes)
 
 
-def _introduction(study: Study, table: Table, path: Path) -> Iterator[tuple[str, str]]:
+def _introduction(
+    study: Study, table: Table, targets: set[str], path: Path
+) -> Iterator[tuple[str, str]]:
     from repro.report.conclusion import provenance
     from repro.report.run_outline import data_facts
 
@@ -144,7 +150,7 @@ def _introduction(study: Study, table: Table, path: Path) -> Iterator[tuple[str,
     yield "", provenance(study)
     yield from data_facts(study, table)
     by_reason: dict[str, list[str]] = {}
-    for omission in table.omissions:
+    for omission in (found for found in table.omissions if found.what not in targets):
         rows = "rows" if omission.count > 1 else "row"
         what = omission.what if omission.kind == "column" else f"{rows} {omission.what}"
         by_reason.setdefault(omission.reason, []).append(what)

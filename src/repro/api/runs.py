@@ -1,6 +1,7 @@
 """A run's folder as an object, and the commands that take one up again."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -48,7 +49,7 @@ class Run:
     failures : list of dict
         The `trial` and the `cause` of each fit that failed.
     ok : bool
-        Whether no fit failed.
+        Whether it is finished, and no fit failed.
     points : dict of Run
         The single runs within it, by target, part or swept keys.
 
@@ -75,7 +76,7 @@ class Run:
             return as_html([str(error)], pd.DataFrame())
         claims = (f"{h.verdict}: {h.claim} {h.detail}" for h in summary.headlines)
         said = [STAND_IN_NOTICE if summary.is_synthetic else "", summary.printed, *claims]
-        said += [self.conclusion, *self.notes, f"The report is in {self.path}"]
+        said += [*summary.conclusion, *self.notes, f"The report is in {self.path}"]
         shown = summary.table.shown
         return as_html([*said, summary.table.caption], pd.DataFrame(cells(shown), columns=[*shown]))
 
@@ -94,6 +95,8 @@ class Run:
 
     @property
     def conclusion(self) -> str:
+        if isinstance(folder := open_folder(self.path), Batch) and folder.kind != "sweep":
+            return " ".join(f"{label}: {run.conclusion}" for label, run in self.points.items())
         return " ".join(self.summary.conclusion)
 
     @property
@@ -103,7 +106,8 @@ class Run:
 
     @property
     def ok(self) -> bool:
-        return not self.failures
+        runs = runs_in(open_folder(self.path))
+        return all(run.manifest["finished"] for run in runs) and not self.failures
 
     @property
     def points(self) -> dict[str, "Run"]:
@@ -139,8 +143,13 @@ class Run:
             for run in runs_in(folder)
             if run.manifest["finished"] or not run.manifest.get("failures")
         }
-        whole = pd.concat(tables, names=folder.headings) if tables else pd.DataFrame()
-        return whole.reset_index(folder.headings).reset_index(drop=True) if tables else whole
+        if not tables:
+            return pd.DataFrame()
+        whole = pd.concat(tables, names=folder.headings).reset_index(folder.headings)
+        for key in folder.headings if folder.kind == "sweep" else []:
+            with suppress(ValueError):  # the swept values are not numbers
+                whole[key] = pd.to_numeric(whole[key])
+        return whole.reset_index(drop=True)
 
     def predict(self, rows: Any, **options: Any) -> pd.DataFrame:
         """The rows back, with `predicted`, `lower`, `upper`, `in_domain` and `note`.
@@ -151,7 +160,7 @@ class Run:
         Parameters
         ----------
         rows : DataFrame, path or dict
-            New rows, with a column for each input. A dict is one row.
+            New rows, with a column for each input. A dict holds one row, or lists.
         **options
             ``level=0.9`` is the intervals' coverage. ``model``, ``case``, ``target`` and ``part``
             pick another model than the best. ``out`` also writes a new CSV file or workbook.

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Literal
 
+from pandas.api.types import is_list_like
+
 from repro.config.dataset import load_data
 from repro.config.grammar import MOST_POINTS, TOO_MANY_POINTS, Swept, names_in
 from repro.config.paper import part_names, typed_paper
@@ -41,7 +43,7 @@ class Request:
         launcher, others = launcher_and_other_keys(keys)
         typed = parse(others, sweep is True)
         for key, values in sweep.items() if isinstance(sweep, Mapping) else ():
-            listed = [values] if isinstance(values, str) else values
+            listed = values if is_list_like(values) else [values]
             typed[key] = Swept([parse({key: value})[key] for value in listed])
         request = cls(typed, launcher)._with_targets(sweep is True)._with_parts()
         if not request.swept and (sweep or launcher):

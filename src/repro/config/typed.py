@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from repro.config.grammar import Swept, in_hydras_grammar, names_in, unquoted
@@ -50,6 +51,7 @@ def parse(keys: Keys, sweep: bool = False) -> Typed:
 def pairs_of(keys: Keys, within: tuple[Path, ...] = ()) -> list[Pair]:
     """Each key with its unread value. A file's keys come first, so that the others win."""
     from_files, given = list[Pair](), list[Pair]()
+    keys = [keys] if isinstance(keys, str) else keys
     for key, value in keys.items() if isinstance(keys, Mapping) else map(_pair, keys or ()):
         if key.lstrip("+") == "experiment":
             if (path := Path(value)) in within:
@@ -110,6 +112,8 @@ def _value(key: str, given: Any) -> Any:
         return os.fspath(given)
     if key == "dataset" and isinstance(given, pd.DataFrame):
         raise InputError("dataset= names a data set. Give a DataFrame as data=.")
+    if key.endswith(("dataset.path", "test_path")) and isinstance(given, list | dict | np.ndarray):
+        raise InputError("Give the table as a file, or as a DataFrame with named columns.")
     if not isinstance(given, str):
         return _plain(given)
     if not given:

@@ -77,7 +77,24 @@ class SavedModel:
         return doubts
 
     def predict(self, rows: pd.DataFrame, level: float = USUAL_LEVEL) -> pd.DataFrame:
-        """`predicted`, `lower`, `upper`, `in_domain` and `note`. A row with a gap gets NaN."""
+        """`predicted`, `lower`, `upper`, `in_domain` and `note`. A row with a gap gets NaN.
+
+        Parameters
+        ----------
+        rows : DataFrame
+            New rows, with a column for each of `inputs`.
+        level : float
+            The share of results that the intervals are to cover.
+
+        Examples
+        --------
+        >>> import pandas as pd, repro
+        >>> run = repro.run(dataset="slump", model="mlr", seeds=2, analyses=[])
+        >>> model = repro.load_model(run.path)
+        >>> mix = pd.DataFrame([[250, 100, 150, 195, 8, 880, 730]], columns=model.inputs)
+        >>> model.predict(mix)["predicted"].round().tolist()
+        [38.0]
+        """
         matched = rows_from_frame(rows, self.table, self.inputs)
         return self.predict_matched(matched, level).set_axis(rows.index)
 
