@@ -126,7 +126,7 @@ def _notes(brief: Brief) -> Iterator[str]:
     for name in brief.followers:
         yield (
             f"{name} is taken to be measured, not chosen. It is predicted from each mix, and the "
-            "bounds allow for that. If you can set it, fix it or give it a step under steps."
+            "bounds allow for that. If you can set it, list it under chosen."
         )
     if brief.unpriced:
         yield f"The search changed {listing(brief.unpriced)} at no cost."

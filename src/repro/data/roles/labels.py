@@ -22,11 +22,10 @@ _MOSTLY = 0.8
 _DATE_SERIALS = (25_000, 60_000)  # 1968 to 2064, as a spreadsheet counts days
 _YEARS = (1900, 2050)
 
-_REPEAT = r"rep(?:l|licates?|lication|etition|eat)?"
 _THING = (
     r"specimens?|samples?|mix(?:ture)?(?: design)?|test|trial|run|batch|exp(?:eriment)?|case|row"
-    rf"|record|item|entry|obs(?:ervation)?|serial|borehole|probe|versuch|muestra|mezcla|{_REPEAT}"
-    r"|series|group"
+    r"|record|item|entry|obs(?:ervation)?|serial|borehole|probe|versuch|muestra|mezcla|series|group"
+    r"|rep(?:l|licates?|lication|etition|eat)?"
 )
 _TAG = r"no|nr|nb|num|number|n|#|id|code|name|label|designation|index|idx"
 _IDENTIFIER = re.compile(
@@ -71,8 +70,7 @@ def by_values(column: pd.Series, unit: str, is_alone: bool) -> str | None:
     if column.dtype.kind == "f":
         is_code = (known % 1 == 0).all() or known.is_monotonic_increasing or "id" in spoken.split()
         if is_named and is_code:
-            is_replicate = re.search(rf"\b{_REPEAT}\b", spoken)
-            return "a replicate number" if is_replicate else "a row number or ID"
+            return "a row number or ID"
         if _DATE_NAME.search(spoken) and known.between(*_DATE_SERIALS).all():
             return "dates"
         # A dosage or an age may run 1, 2, 3 as well, so the values alone do not decide.

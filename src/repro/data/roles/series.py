@@ -87,8 +87,6 @@ def measured_on_specimens(
         mixes = keys.groups([*aside, *found])
         if all(_is_measured(numbers[name], mixes, age) for name in found):
             return found + _slightly_varying(keys, numbers, [*aside, *found], candidates)
-        candidates += found
-        return _slightly_varying(keys, numbers, aside, candidates)
     return _slightly_varying(keys, numbers, aside, candidates + found)
 
 
