@@ -223,3 +223,44 @@ def test_columns_under_one_heading_are_doubted_together(tmp_path):
 def test_a_frames_own_column_numbers_are_no_row():
     unnamed = pd.DataFrame(specimens()[0].to_numpy())
     assert len(load_table(unnamed, "zu", columns=[*INPUTS, "zu"])) == 120
+
+
+def test_kinds_with_a_zero_for_none_are_kinds():
+    table, _, rng = specimens()
+    table.insert(0, "vo", pd.Series([0, 0, 0, "steel", "glass"])[rng.integers(0, 5, 120)].values)
+    assert set(load_table(table, "zu").frame["vo"]) == {"0", "steel", "glass"}
+
+
+@pytest.mark.parametrize(("effect", "questions"), [(0, []), (10, ["vo"])])
+def test_many_kinds_among_the_inputs_are_asked_about_if_they_matter(effect, questions):
+    table, _, rng = specimens(rows=400)
+    kinds = rng.integers(0, 25, 400)
+    table.insert(2, "vo", [f"S{kind}B" for kind in kinds])
+    table["zu"] += effect * rng.normal(size=25)[kinds]
+    read = load_table(table, "zu")
+    assert (read.inputs, asked(read)) == (INPUTS, questions)
+
+
+def test_dashes_that_matter_are_asked_about_in_any_unit():
+    table, _, rng = specimens()
+    area = rng.choice([0, 226, 308, 402], 120)
+    table.insert(3, "vo (mm2)", pd.Series(area, dtype=object).mask(area == 0, "-"))
+    table["zu"] += area / 10
+    (question,) = load_table(table, "zu").questions
+    assert {"gaps_zero": ["vo (mm2)"]} in [answer.keys for answer in question.answers]
+
+
+def test_a_beams_concrete_strength_is_an_input_though_its_mix_is_given():
+    rng = np.random.default_rng(0)
+    names = ["b (mm)", "h (mm)", "L (mm)", "Cover (mm)", "W/C", "fc (MPa)", "fy (MPa)"]
+    table = pd.DataFrame(rng.uniform(20, 60, (80, 7)).round(1), columns=names)
+    read = load_table(table.assign(Moment=table["b (mm)"] * table["h (mm)"]), "Moment")
+    assert (read.inputs, read.questions) == (names, [])
+
+
+def test_a_rocks_point_load_index_is_an_input():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"n (%)": rng.uniform(2, 20, 80), "Is50 (MPa)": rng.uniform(1, 8, 80)})
+    table["UCS (MPa)"] = 20 * table["Is50 (MPa)"] + rng.normal(20, 5, 80)
+    read = load_table(table.round(2), "UCS")
+    assert (read.inputs, read.questions) == (["n (%)", "Is50 (MPa)"], [])

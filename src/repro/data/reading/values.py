@@ -66,6 +66,8 @@ def _is_numeric(numbers: pd.Series, other_cells: list[str]) -> bool:
     levels = numbers.nunique()
     if levels < _FEWEST_NUMBERS and any(re.fullmatch(r"\d2[.,]5 ?[NR]", t) for t in other_cells):
         return False
+    if levels == 1 and numbers.max() == 0 and len(other_cells) >= _FEWEST_NUMBERS:
+        return False  # kinds, with a 0 for none
     return numbers.count() >= len(other_cells) or levels >= max(
         _FEWEST_NUMBERS, len({*other_cells})
     )

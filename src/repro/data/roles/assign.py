@@ -99,7 +99,7 @@ def assign(
 
 def _read_columns(roles: Roles, named: list[str]) -> None:
     """Read each column that could be an input, and set the labels aside."""
-    sheet = roles.sheet
+    sheet, is_leading = roles.sheet, True  # until a column of numbers has been read
     names = [name for name in sheet.names if name not in roles.decided]
     for name in names:
         unit = sheet.units.get(name, "")
@@ -118,8 +118,9 @@ def _read_columns(roles: Roles, named: list[str]) -> None:
                     raise
                 roles.decided[name] = ("unused", _NOT_NAMED)
                 continue
-            if why := labels.by_values(column, unit, len(names) == 1):
+            if why := labels.by_values(column, unit, is_leading, len(names) == 1):
                 roles.decided[name] = ("label", why)
+            is_leading &= bool(why) or column.dtype.kind != "f"
 
 
 def _find_constants(roles: Roles, named: list[str]) -> None:

@@ -14,7 +14,7 @@ import pandas as pd
 from repro.data.names import plain, unit_in, without_unit
 from repro.data.reading.sheet import Sheet
 from repro.data.roles import giveaways, labels, vocabulary
-from repro.data.roles.gaps import FEW
+from repro.data.roles.gaps import FEW, is_dashed
 from repro.data.roles.regression import correlation, explained, paired, residuals, standardised
 from repro.data.roles.vocabulary import spoken
 from repro.data.table import Role
@@ -23,6 +23,7 @@ AFTER_THE_TARGET = "stands after the target, where results do"
 LIKE_AN_INPUT = f"looks like an input, but {AFTER_THE_TARGET}"
 _MOST_LEVELS_SET = 4  # a strength set at 30, 40 and 50 is a level of the design
 _MOST_LEVELS_PLANNED = 6
+_SIZES_OF_A_MEMBER = 4  # columns of lengths; a mix has fewer, with its slump and its fibres
 _SIMILAR_NAMES = 0.5  # the share of the shorter name that two names have in common
 _CLOSELY = 0.8  # the rank correlation of two results of one specimen
 _SHARED_ERROR = 0.7  # and the correlation of what the inputs leave of each
@@ -93,7 +94,9 @@ class Layout:
         # If the target is a beam's or a joint's, the strengths of its materials cause it.
         target = str(self.target.name)
         is_force = re.fullmatch(r"[km]?n(?:[·.* -]?mm?)?|kips?", plain(self._unit(target)))
-        self._is_of_members = (is_force or _MEMBER.search(spoken(target))) and not self._lists_a_mix
+        sizes = sum(self._unit(name) in ("mm", "cm", "m", "in") for name in self._numbers)
+        has_a_shape = sizes >= _SIZES_OF_A_MEMBER or not self._lists_a_mix
+        self._is_of_members = (is_force or _MEMBER.search(spoken(target))) and has_a_shape
 
     def verdicts(self) -> dict[str, Verdict]:
         """A verdict on each column but the plain inputs."""
@@ -212,6 +215,8 @@ class Layout:
         is_alike = is_alike or (bands[name] == bands[target] and bands[name] != "")
         has_same_unit = self._unit(name) and plain(self._unit(name)) == plain(self._unit(target))
         least = giveaways.FOLLOWS if is_alike or self._offset(name) > 0 else _CLOSELY
+        # A rock's strength is told from other stresses, so there a unit alone is no sign.
+        has_same_unit = has_same_unit and (self._lists_a_mix or self._offset(name) > 0)
         is_akin = (is_alike or has_same_unit) and not self._is_named_as_input(name)
         if is_akin and self._follows(name, least):
             return "has a name, unit or heading like the target's, and follows the target"
@@ -236,7 +241,10 @@ class Layout:
         return None
 
     def _is_patchy(self, name: str) -> bool:
-        return self._lists_a_mix and self.columns[name].isna().mean() > FEW
+        column = self.columns[name]
+        return (
+            self._lists_a_mix and column.isna().mean() > FEW and not is_dashed(self.sheet, column)
+        )
 
     def _is_named_as_input(self, name: str) -> bool:
         return self._is_beforehand(name) or vocabulary.is_setting(name, self._unit(name))

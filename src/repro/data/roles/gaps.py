@@ -52,9 +52,12 @@ def nothing_added(sheet: Sheet, columns: pd.DataFrame) -> dict[str, Filling]:
 
 
 def may_be_a_dose(sheet: Sheet, column: pd.Series) -> bool:
-    """Whether 0 would be a believable value: of an amount whose other values run down towards 0."""
-    is_named_otherwise = _NOT_A_DOSE.search(spoken(str(column.name)))
-    return _is_amount(sheet, column) and not is_named_otherwise and not _is_far_from_zero(column)
+    """Whether 0 is believable: where many cells are dashed, or an amount runs down towards 0."""
+    return is_dashed(sheet, column) or (_is_amount(sheet, column) and _runs_down_to_none(column))
+
+
+def is_dashed(sheet: Sheet, column: pd.Series) -> bool:
+    return column.dtype.kind == "f" and len(marked(sheet, column, says_none)) > FEW * len(column)
 
 
 def are_too_costly(inputs: pd.DataFrame, most_lost: float) -> bool:
@@ -103,10 +106,10 @@ def _zeros(sheet: Sheet, name: str, columns: pd.DataFrame) -> Filling | None:
         return Filling(0.0, positions, "it is a dose")
     if len(empty) > 1 and (other := _taking_its_place(sheet, name, numbers)):
         return Filling(0.0, empty, f"'{other}' takes its place")
-    is_dashed = not typed_zeros and len(dashes) > FEW * len(column)
-    is_in_a_mix = vocabulary.lists_a_mix({n: sheet.units.get(n, "") for n in numbers})
-    is_optional = may_be_a_dose(sheet, column) and not vocabulary.is_main_ingredient(name)
-    if is_dashed and is_in_a_mix and is_optional and name in sheet.units:
+    units = {other: sheet.units.get(other, "") for other in numbers}
+    is_in_a_mix = name in sheet.units and vocabulary.lists_a_mix(units)
+    is_optional = _runs_down_to_none(column) and not vocabulary.is_main_ingredient(name)
+    if is_dashed(sheet, column) and not typed_zeros and is_in_a_mix and is_optional:
         return Filling(0.0, dashes, "many mixes have a dash, and none has 0")
     return None
 
@@ -156,6 +159,10 @@ def _is_amount(sheet: Sheet, column: pd.Series) -> bool:
         return False
     are_ages = vocabulary.holds_ages(column) and not _is_named_dose(sheet, name)
     return vocabulary.may_be_an_amount(name, sheet.unit_of(name)) and not are_ages
+
+
+def _runs_down_to_none(column: pd.Series) -> bool:
+    return not _NOT_A_DOSE.search(spoken(str(column.name))) and not _is_far_from_zero(column)
 
 
 def _is_far_from_zero(column: pd.Series) -> bool:

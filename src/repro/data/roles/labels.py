@@ -14,6 +14,7 @@ from repro.data.roles.vocabulary import is_addition, is_age, is_property
 
 A_SOURCE = "says where the row came from, or is a remark"
 _MOST_CATEGORIES = 20
+_MANY_KINDS = f"text with over {_MOST_CATEGORIES} different values"
 _MOST_KINDS = 4  # a column called Sample may hold just cube and cylinder
 _MOST_LEVELS = 10  # of a designed dose, a count of replicates or a number of folds
 _ROWS_FOR_A_LEVEL = 4
@@ -56,7 +57,7 @@ def names_a_source(name: str, unit: str) -> bool:
     return bool(_PROVENANCE.fullmatch(words(split_unit(name)[0]))) and not unit.strip("s")
 
 
-def by_values(column: pd.Series, unit: str, is_alone: bool) -> str | None:
+def by_values(column: pd.Series, unit: str, is_leading: bool, is_alone: bool) -> str | None:
     """Why the column is surely a label. `is_alone` says that it is the only possible input."""
     name, known = re.sub("(?i)n°", "no", str(column.name)), column.dropna()
     distinct, spoken, is_quantity = known.unique(), words(name), _is_quantity(name, unit)
@@ -89,8 +90,9 @@ def by_values(column: pd.Series, unit: str, is_alone: bool) -> str | None:
     )
     if (is_named and not are_kinds) or len(distinct) > max(2, len(known) / 2):
         return "an ID or free text"
-    if len(distinct) > _MOST_CATEGORIES:
-        return f"text with {len(distinct)} different values, too many for a category"
+    # Labels lead a sheet. Among the numbers, or named as a grade or type, it is only suspected.
+    if len(distinct) > _MOST_CATEGORIES and is_leading and not is_property(name):
+        return _MANY_KINDS
     return None
 
 
@@ -102,6 +104,8 @@ def suspected(sheet: Sheet, columns: pd.DataFrame) -> dict[str, str]:
     found = {}
     for name, column in columns.items():
         known, is_text = column.dropna(), name not in numbers
+        if is_text and known.nunique() > _MOST_CATEGORIES:
+            found[name] = _MANY_KINDS
         if _is_quantity(name, sheet.units.get(name, "")) or not (is_text or name in whole):
             continue
         is_leading = numbers.columns.intersection(columns.loc[:, :name].columns).isin([name]).all()
