@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
-.PHONY: install run test test-slow test-lowest lint bench bench-speed bench-accuracy docs
+.PHONY: install run test test-slow test-lowest test-platforms lint bench bench-speed bench-accuracy docs
 
 install: .venv/.installed
 
@@ -28,6 +28,9 @@ test-slow: .venv/.dev-installed
 
 test-lowest: install
 	$(ONE_THREAD) .ci/check-lowest
+
+test-platforms: .venv/.dev-installed
+	.ci/check-platforms
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .
