@@ -71,7 +71,7 @@ def families() -> Iterator[Row]:
         return ", ".join(f"{spent:,g}" for spent in rounded) + " ms"
 
     for name, family in sorted(FAMILIES.items()):
-        if family.names_columns or family.kind == "baseline":
+        if family.names_columns or family.role == "baseline":
             continue
         ours, *theirs = np.transpose([_both_sides(name, count) for count in SIZES])
         work = f"{name.upper()}, one fit on 100 and on 1,000 rows"

@@ -34,7 +34,7 @@ SETTINGS = {
     "formula": {"expression": "sin(a * p) + q", "constants": {"a": 2.9}},
 }
 LEAST_SCORE = {"mean": -0.2, "mlr": 0.2, "robust": 0.2}
-LEARNERS = [name for name, kind in FAMILIES.items() if kind.kind != "given"]
+LEARNERS = [name for name, kind in FAMILIES.items() if kind.role != "given"]
 TUNABLE = [name for name, kind in FAMILIES.items() if kind.is_tunable()]
 
 

@@ -92,7 +92,7 @@ def test_the_steps_give_the_prediction_and_its_interval(run, tmp_path):
 )
 def test_unused_columns_and_an_empty_sum(form, expected):
     steps = Steps()
-    result = form.worked(steps, steps.add_each("input", [2.0, 3.0, 4.0]))
+    result = form.add_steps(steps, steps.add_each("input", [2.0, 3.0, 4.0]))
     assert worked_out(steps, {}, result) == [expected]
 
 

@@ -61,14 +61,18 @@ class Results:
     @classmethod
     def as_shown(cls, folder: RunFolder) -> "Results":
         """The results with the scores, analyses and names that `repro report` was last given."""
-        plain, shown = cls.of(folder), folder.presentation
-        plain = replace(plain, study=shown.applied(plain.study), explains=shown.model)
-        if not (shown.names or shown.units):
-            return plain
-        study, table = shown.study(plain.study, plain.table), shown.table(plain.table)
-        plain = replace(plain, table=plain.table.with_units(shown.units))
-        fits = [*map(shown.fit, plain.fits)]
-        return replace(plain, study=study, table=table, fits=fits, names=shown.names, unnamed=plain)
+        stored, wanted = cls.of(folder), folder.presentation
+        results = replace(stored, study=wanted.applied(stored.study), explains=wanted.model)
+        if not (wanted.names or wanted.units):
+            return results
+        return replace(
+            results,
+            study=wanted.study(results.study, results.table),
+            table=wanted.table(results.table),
+            fits=[*map(wanted.fit, results.fits)],
+            names=wanted.names,
+            unnamed=replace(results, table=results.table.with_units(wanted.units)),
+        )
 
     @property
     def as_read(self) -> "Results":
@@ -141,7 +145,7 @@ class Results:
 
     def learns(self, model: str) -> bool:
         """False for the baseline and for given predictions, which have nothing to explain."""
-        return self.study.member(model).kind.kind == "model"
+        return self.study.member(model).kind.role == "model"
 
     def label(self, entry: Entry) -> str:
         return f"{entry[1]}, {entry[0]}" if len(self.study.cases) > 1 else entry[1]

@@ -99,8 +99,8 @@ def _check_preprocessing(study: Study, table: Table) -> None:
         "reduction": (steps.reduction != "pca" and not steps.components, "components=N"),
         "gamma": (steps.gamma and steps.reduction != "kpca", "reduction=kpca"),
     }
-    for key, (is_idle, needed) in unread.items():
-        if is_idle:
+    for key, (is_unread, needed) in unread.items():
+        if is_unread:
             raise InputError(f"preprocess.{key} is read only with preprocess.{needed}.")
     only_formulas = all(member.kind.names_columns for member in study.models.values())
     if steps != Preprocess() and only_formulas and not study.paper:
@@ -119,7 +119,7 @@ def _check_splits(study: Study, table: Table) -> None:
     if split.folds and split.folds > count:
         raise InputError(f"split.folds={split.folds} is more than the table's {units}.")
     if split.validation_share and table.validation_rows:
-        raise InputError("The table marks its validation rows, so split.validation_share is idle.")
+        raise InputError("The table marks its validation rows, so omit split.validation_share.")
     if split.random_state is not None and count * (1 - (split.test_share or 0)) < 1:
         raise InputError(f"Too few rows to train on: of the table's {units}, the split leaves 0.")
     needs = [m.chosen(case).fewest_rows for m in study.models.values() for case in study.cases]
@@ -127,7 +127,8 @@ def _check_splits(study: Study, table: Table) -> None:
     for seed in study.seed_numbers[:_MOST_SEEDS_CHECKED]:
         for fold in range(split.folds or 1):
             subsets = split.subsets(table, seed, fold)
-            rows, left = (subsets == 0).sum(), len(np.unique(groups[subsets == 0]))
+            is_training = subsets == SUBSETS.index("train")
+            rows, left = is_training.sum(), len(np.unique(groups[is_training]))
             if SUBSETS.index("test") not in subsets:
                 raise InputError("The split leaves no test rows.")
             if rows < _FEWEST_TRAINING_ROWS or left < _FEWEST_TRAINING_GROUPS:

@@ -39,8 +39,8 @@ class Member(Strict):
         return make_optimizer(self.optimizer, **self.search) if self.optimizer else None
 
     def settings_in_use(self) -> dict[str, Any]:
-        idle = self.chosen().idle(self.space())
-        return {key: value for key, value in self.settings.items() if key not in idle}
+        unread = self.chosen().unread(self.space())
+        return {key: value for key, value in self.settings.items() if key not in unread}
 
     def is_form_of(self, other: "Member", optimizer: str | None) -> bool:
         """Whether this is the `other` model, with the same settings, under this optimizer."""

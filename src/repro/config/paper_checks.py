@@ -1,4 +1,4 @@
-"""Whether everything that a paper file names exists, so that no line of it is silently idle."""
+"""Whether everything that a paper file names exists, so that no line of it is silently ignored."""
 
 from collections.abc import Iterable
 from dataclasses import fields

@@ -78,7 +78,7 @@ def _named_columns(paper: Paper | None, typed: Typed) -> list[tuple[str, ...]]:
         if FAMILIES[entry.family].names_columns:
             member = layers.member(entry, "")
             for case in cases:
-                found[member.kind.kind] += member.chosen(case).own_columns(member.space(case))[1]
+                found[member.kind.role] += member.chosen(case).own_columns(member.space(case))[1]
     return [*map(tuple, found.values())]
 
 

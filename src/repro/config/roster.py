@@ -101,7 +101,10 @@ def _as_control(entry: Entry, entries: list[Entry], paper: Paper | None) -> Entr
 def roster(
     paper: Paper | None, typed: Typed, default: list[str], controls: list[str] | None
 ) -> list[Entry]:
-    """The typed models exactly; otherwise the paper's or the default ones, and any `controls`."""
+    """The typed models exactly; otherwise the paper's or the default ones.
+
+    Unless `controls` is None, they are joined by it and by each hybrid's own controls.
+    """
     optimizer = _typed_name(typed, "optimizer", OPTIMIZERS)
     if family := _typed_name(typed, "model", FAMILIES):
         if "models" in typed:
@@ -129,7 +132,11 @@ def roster(
 
 
 def _controls(entries: list[Entry], paper: Paper | None) -> list[Entry]:
-    """Hybrids of one family may differ in their settings; see `without_repeated_controls`."""
+    """Each hybrid's family under a random search, and untuned.
+
+    A paper's hybrids may differ in their settings, so each gets controls that copy it as well.
+    `without_repeated_controls` then drops those that turn out the same.
+    """
     pairs = [
         (entry, _plain(entry.family, optimizer))
         for optimizer in ("random", None)

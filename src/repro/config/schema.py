@@ -249,7 +249,7 @@ class Study(Strict):
 
     @property
     def baseline(self) -> str | None:
-        return next((name for name, m in self.models.items() if m.kind.kind == "baseline"), None)
+        return next((name for name, m in self.models.items() if m.kind.role == "baseline"), None)
 
     def member(self, label: str) -> Member:
         """One of the roster, or the model that makes the selection."""

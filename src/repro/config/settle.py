@@ -47,7 +47,7 @@ class Layers:
                 raise InputError(
                     f"{entry.label} has a search, but names no optimizer: {{name: gwo}}."
                 )
-            unread = family.idle(None) & {*kind.search_only}
+            unread = family.unread(None) & {*kind.search_only}
             return Member(**identity, settings=_without(settings, unread))
 
         # What the protocol imposes is no wish of the user's, and keeps nothing from a search.
@@ -55,7 +55,7 @@ class Layers:
         space = self._space(entry, family, usual)
         if not kind.names_columns:
             _check_searched(entry, row, family, space)
-            unread = {*space} if space else family.idle(space) & {*kind.search_only}
+            unread = {*space} if space else family.unread(space) & {*kind.search_only}
             settings = _without(settings, unread)
         return Member(
             **identity,
@@ -128,7 +128,7 @@ def _check_searched(entry: Entry, row: Row, family: Family, space: Space) -> Non
     for name in space:
         if name in row.model and name in row.tune:
             raise InputError(f"{entry.label} both sets {name} and searches it.")
-        if name in family.idle(Space(_without(space, [name]))):
+        if name in family.unread(Space(_without(space, [name]))):
             raise InputError(f"With its other settings, {entry.label} never reads {name}.")
 
 

@@ -27,7 +27,7 @@ class AdaBoost(Borrowed):
     split: Annotated[Count, Field(ge=2)] = setting(2, "the fewest rows in a node that is split")
     shrinkage: Positive = setting(1.0, "the learning rate")
     loss: Literal["linear", "square", "exponential"] = setting("linear", "how errors weight rows")
-    folds: Folds = setting(3, "of the training rows, for that validation")
+    folds: Folds = setting(3, "cross-validation folds within the training rows")
 
     def estimator(self, rows: Rows, seed: int) -> Any:
         from sklearn.ensemble import AdaBoostRegressor

@@ -18,7 +18,7 @@ class AdamTrained(Family):
     epochs: Count = setting(500, "passes over the training rows")
     batch: Count = setting(32, "rows a step")
     learning_rate: Positive = setting(0.001, "Adam's step")
-    folds: Folds = setting(3, "of the training rows, for that validation")
+    folds: Folds = setting(3, "cross-validation folds within the training rows")
 
     def _descend(
         self, weights: Array, gradient: Callable[..., Array], rows: Rows, rng: np.random.Generator

@@ -29,7 +29,7 @@ class Fuzzy(Form):
         outputs = X @ self.lines[:, :-1].T + self.lines[:, -1]
         return np.sum(_firing(X, self.centres, self.widths) * outputs, axis=1)
 
-    def worked(self, steps: Steps, inputs: list[Term]) -> Term:
+    def add_steps(self, steps: Steps, inputs: list[Term]) -> Term:
         centres, widths = steps.rows("Centres", self.centres), steps.rows("Widths", self.widths)
         squares = [((vector(inputs) - c) / w) ** 2 for c, w in zip(centres, widths, strict=True)]
         logs = steps.add_each("log firing", [term("sum", square) / -2 for square in squares])

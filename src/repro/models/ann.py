@@ -34,12 +34,12 @@ class ANN(Family):
         "fixed", "bayesian finds the ridge term from the evidence, at each step"
     )
     early_stopping: bool = setting(False, "keep the step with the lowest error on validation rows")
-    patience: Count = setting(6, "stop after this many steps without a lower one")
+    patience: Count = setting(6, "stop after this many steps with no lower validation error")
 
-    def idle(self, space: Space | None) -> set[str]:
-        idle = super().idle(space) | ({"alpha"} if self.regularisation == "bayesian" else set())
+    def unread(self, space: Space | None) -> set[str]:
+        unread = super().unread(space) | ({"alpha"} if self.regularisation == "bayesian" else set())
         may_stop = self.early_stopping or "early_stopping" in (space or ())
-        return idle - {"folds"} if may_stop else idle | {"patience"}
+        return unread - {"folds"} if may_stop else unread | {"patience"}
 
     def fit(self, rows: Rows, rng: np.random.Generator) -> Network:
         training = self._training(rows, rng)

@@ -11,7 +11,7 @@ from repro.settings import setting
 class Given(Family):
     name = "column"
     title = "a column of given predictions"
-    kind = "given"
+    role = "given"
     names_columns = True
     caveat = "was read from the table: whatever made it may have been fitted to our test rows"
 

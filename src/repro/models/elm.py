@@ -43,8 +43,8 @@ class ELM(Family):
     def candidates(self) -> list[dict[str, Any]]:
         return [] if isinstance(self.hidden, int) else [{"hidden": size} for size in self.hidden]
 
-    def idle(self, space: Space | None) -> set[str]:
-        return super().idle(space) - ({"folds"} if self.candidates() else set())
+    def unread(self, space: Space | None) -> set[str]:
+        return super().unread(space) - ({"folds"} if self.candidates() else set())
 
     def fit(self, rows: Rows, rng: np.random.Generator) -> Form:
         problem = self.weights_problem(rows, rng)

@@ -53,12 +53,12 @@ class Family:
     most_rows: ClassVar[int | None] = None
     default_rows: ClassVar[int | None] = None  # above this, it runs only if the user names it
     # The others must beat a baseline. Given predictions can be neither explained nor saved.
-    kind: ClassVar[Literal["model", "baseline", "given"]] = "model"
+    role: ClassVar[Literal["model", "baseline", "given"]] = "model"
     names_columns: ClassVar[bool] = False  # it reads the columns of `own_columns`, unscaled
     is_printed: ClassVar[bool] = False  # whether the report gives its weights
 
     fitness: Literal["validation", "training"] = setting("validation", "the RMSE that is searched")
-    folds: Folds = setting(5, "of the training rows, for that validation")
+    folds: Folds = setting(5, "cross-validation folds within the training rows")
 
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, kw_only=True)(cls)
@@ -114,7 +114,7 @@ class Family:
     def with_values(self, values: dict[str, Any]) -> Self:
         return replace(self, **values)
 
-    def idle(self, space: Space | None) -> set[str]:
+    def unread(self, space: Space | None) -> set[str]:
         """Return the settings that nothing reads. `space` is None without a search."""
         if not space:
             return set(self.search_only)

@@ -37,7 +37,7 @@ class Form:
     def predict(self, X: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
-    def worked(self, steps: Steps, inputs: list[Term]) -> Term:
+    def add_steps(self, steps: Steps, inputs: list[Term]) -> Term:
         """Add the steps that predict from `inputs`, and return the step with the result.
 
         `inputs` comes from one call of `Steps.add_each`. A form with no closed formula leaves
@@ -47,7 +47,7 @@ class Form:
 
     @property
     def is_closed(self) -> bool:
-        """Whether the prediction can be written as formulas, by `worked`."""
+        """Whether the prediction can be written as formulas, by `add_steps`."""
         return type(self).worked is not Form.worked
 
     def widened(self, used: np.ndarray) -> "Form":
@@ -93,8 +93,10 @@ class Narrowed(Form):
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.inner.predict(X[:, self.columns])
 
-    def worked(self, steps: Steps, inputs: list[Term]) -> Term:
-        return self.inner.worked(steps, steps.add_each("used", [inputs[k] for k in self.columns]))
+    def add_steps(self, steps: Steps, inputs: list[Term]) -> Term:
+        return self.inner.add_steps(
+            steps, steps.add_each("used", [inputs[k] for k in self.columns])
+        )
 
     @property
     def is_closed(self) -> bool:
@@ -112,7 +114,7 @@ class Network(Form):
             X = ACTIVATIONS[activation](X @ layer[:, :-1].T + layer[:, -1])
         return X[:, 0]
 
-    def worked(self, steps: Steps, inputs: list[Term]) -> Term:
+    def add_steps(self, steps: Steps, inputs: list[Term]) -> Term:
         for k, (layer, activation) in enumerate(zip(self.layers, self.activations, strict=True), 1):
             sums = steps.layer(f"Layer {k}", layer, inputs)
             inputs = steps.add_each(f"layer {k}", [activated(activation, z) for z in sums])
@@ -155,7 +157,7 @@ class KernelSum(Form):
             lambda block: np.exp(-squared_distances(block, centres)) @ self.weights, stretched
         )
 
-    def worked(self, steps: Steps, inputs: list[Term]) -> Term:
+    def add_steps(self, steps: Steps, inputs: list[Term]) -> Term:
         if not len(self.weights):
             return steps.add("sum", self.intercept)
         centres, stretched = self.centres * self.stretch, np.array(inputs) * self.stretch

@@ -27,7 +27,7 @@ class Formula(Form):
             values[name] = column if level is None else np.where(column, level, otherwise)
         return _parsed(self.expression)(values | self.constants) + np.zeros(len(X))
 
-    def worked(self, steps: Steps, inputs: list[Term]) -> Term:
+    def add_steps(self, steps: Steps, inputs: list[Term]) -> Term:
         values: dict[str, Any] = dict(self.constants)
         for (name, level), value in zip(self.features, inputs, strict=True):
             otherwise = values.get(name, "")
@@ -75,8 +75,8 @@ class Equation(Family):
 
     def own_columns(self, space: Space | None) -> tuple[Expression, list[str]]:
         expression, constants = self._expression, [*self.constants, *(space or ())]
-        if idle := [name for name in constants if name not in expression.names]:
-            raise InputError(f"The expression '{self.expression}' has no constant '{idle[0]}'.")
+        if unused := [name for name in constants if name not in expression.names]:
+            raise InputError(f"The expression '{self.expression}' has no constant '{unused[0]}'.")
         columns = [name for name in expression.names if name not in constants]
         if not columns:
             raise InputError(f"The expression '{self.expression}' names no column.")

@@ -31,7 +31,7 @@ class Boosting(Borrowed):
     depth: Count = setting(4, "the most splits from root to leaf")
     leaf: Count = setting(5, "the fewest rows in a leaf")
     shrinkage: Positive = setting(0.05, "the learning rate")
-    folds: Folds = setting(3, "of the training rows, for that validation")
+    folds: Folds = setting(3, "cross-validation folds within the training rows")
 
     def estimator(self, rows: Rows, seed: int) -> Any:
         from sklearn.ensemble import HistGradientBoostingRegressor

@@ -34,7 +34,7 @@ class ClassicBoosting(Borrowed):
     random_state: Annotated[Whole, Field(lt=2**32)] | None = setting(
         None, "a paper's own seed for scikit-learn, in place of the trial's"
     )
-    folds: Folds = setting(3, "of the training rows, for that validation")
+    folds: Folds = setting(3, "cross-validation folds within the training rows")
 
     def estimator(self, rows: Rows, seed: int) -> Any:
         from sklearn.ensemble import GradientBoostingRegressor

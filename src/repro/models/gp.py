@@ -29,7 +29,7 @@ class GP(Family):
     tuning_rows: Count = setting(600, "the kernel is learned on at most this many random rows")
     length: Positive | None = setting(None, "one length scale; null learns one for each input")
     noise: Positive | None = setting(None, "the noise's variance over the signal's; null learns it")
-    folds: Folds = setting(3, "of the training rows, for that validation")
+    folds: Folds = setting(3, "cross-validation folds within the training rows")
 
     def fit(self, rows: Rows, rng: np.random.Generator) -> KernelSum:
         mean, spread = rows.y.mean(), rows.y.std() or 1.0

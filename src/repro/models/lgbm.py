@@ -36,7 +36,7 @@ class LightGBM(Borrowed):
     features: Portion = setting(1.0, "the share of the inputs that each tree sees")
     l1: NonNegative = setting(0.0, "the lasso term on the leaves: reg_alpha")
     l2: NonNegative = setting(0.0, "the ridge term on the leaves: reg_lambda")
-    folds: Folds = setting(3, "of the training rows, for that validation")
+    folds: Folds = setting(3, "cross-validation folds within the training rows")
 
     def estimator(self, rows: Rows, seed: int) -> Any:
         from lightgbm import LGBMRegressor

@@ -29,7 +29,7 @@ class Recurrent(Form):
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.output[:-1] @ self._unroll(X)[-1][-1] + self.output[-1]
 
-    def worked(self, steps: Steps, inputs: list[Term]) -> Term:
+    def add_steps(self, steps: Steps, inputs: list[Term]) -> Term:
         width, entering = self.entering.shape[1], np.hstack([self.entering, self.bias])
         gate, squashed = np.vectorize(partial(term, "sigmoid")), partial(term, self.activation)
         state, cell = list[Term](), list[Term]()

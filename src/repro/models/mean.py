@@ -8,7 +8,7 @@ from repro.models import Family, Network, Rows
 class Mean(Family):
     name = "mean"
     title = "the training mean"
-    kind = "baseline"
+    role = "baseline"
 
     def fit(self, rows: Rows, rng: np.random.Generator) -> Network:
         return Network.constant(rows.y.mean(), rows.X.shape[1])

@@ -39,7 +39,7 @@ class PolynomialSum(Form):
             lambda block: (block @ centres + self.coef0) ** self.degree @ self.weights, X
         )
 
-    def worked(self, steps: Steps, inputs: list[Term]) -> Term:
+    def add_steps(self, steps: Steps, inputs: list[Term]) -> Term:
         if not len(self.weights):
             return steps.add("sum", self.intercept)
         centres = np.array(steps.columns("Centres, times gamma", self.gamma * self.centres))
@@ -96,7 +96,7 @@ class SVR(Family):
         None, "the kernel's scale; null is 1 / (inputs × their variance)"
     )
     kernel: Kernel = setting("rbf", "rbf, polynomial or linear")
-    degree: Annotated[Count, Field(le=10)] = setting(3, "of the polynomial")
+    degree: Annotated[Count, Field(le=10)] = setting(3, "the degree of the polynomial kernel")
     coef0: Finite = setting(1.0, "the polynomial's constant")
     space: Literal["log", "unit"] = setting(
         "log", "log: the three ranges; unit: 1 / C, epsilon and gamma in [0, 1]"
@@ -117,12 +117,14 @@ class SVR(Family):
             del space["gamma"]
         return space
 
-    def idle(self, space: Space | None) -> set[str]:
-        idle = super().idle(space)
+    def unread(self, space: Space | None) -> set[str]:
+        unread = super().unread(space)
         if self.space == "unit" or space != self.default_space():
-            idle |= {*_RANGES}
-        unread = {"rbf": {"degree", "coef0"}, "linear": {"degree", "coef0", "gamma", "gamma_range"}}
-        return idle if "kernel" in (space or ()) else idle | unread.get(self.kernel, set())
+            unread |= {*_RANGES}
+        if "kernel" not in (space or ()) and self.kernel in ("rbf", "linear"):
+            unread |= {"degree", "coef0"}
+            unread |= {"gamma", "gamma_range"} if self.kernel == "linear" else set()
+        return unread
 
     def fit(self, rows: Rows, rng: np.random.Generator) -> Form:
         weights, intercept = self._solve(self._kernel(_Pairs(rows.X, rows.X), rows), rows.y)

@@ -107,7 +107,7 @@ class Bagged(Family):
     depth: Count | None = setting(None, "the most splits from root to leaf")
     leaf: Count = setting(1, "the fewest rows in a leaf")
     features: Portion = setting(1.0, "the share of the inputs that each split tries")
-    folds: Folds = setting(3, "of the training rows, for that validation")
+    folds: Folds = setting(3, "cross-validation folds within the training rows")
 
     def fit(self, rows: Rows, rng: np.random.Generator) -> Forest:
         trees = islice(self._grown(rows, seed_from(rng)), self.trees)

@@ -35,7 +35,7 @@ class XGBoost(Borrowed):
     l1: NonNegative = setting(0.0, "the lasso term on the leaves: reg_alpha")
     l2: NonNegative = setting(1.0, "the ridge term on the leaves: reg_lambda")
     gain: NonNegative = setting(0.0, "the least that a split must gain: gamma")
-    folds: Folds = setting(3, "of the training rows, for that validation")
+    folds: Folds = setting(3, "cross-validation folds within the training rows")
 
     def estimator(self, rows: Rows, seed: int) -> Any:
         from xgboost import XGBRegressor

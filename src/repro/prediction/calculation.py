@@ -31,7 +31,7 @@ def calculation(model: SavedModel, level: float) -> Calculation:
 
     steps, preprocessor = Steps(), model.predictor.preprocessor
     inputs = _prepared(steps, preprocessor, {name: term("input", name) for name in model.inputs})
-    scaled = model.predictor.form.worked(steps, inputs)
+    scaled = model.predictor.form.add_steps(steps, inputs)
     (value,) = preprocessor.target_scale.undone(np.array([scaled]))
     predicted = steps.add("prediction", floored(term("exp", value) if preprocessor.log else value))
     if model.intervals.are_factors:

@@ -28,7 +28,7 @@ def model_files(folder: RunFolder) -> tuple[list[dict[str, Any]], dict[str, dict
     index: list[dict[str, Any]] = []
     floor = None if folder.fit_format == 1 or table.observed.min() < 0 else 0.0
     for trial in folder.planned():
-        final, is_given = folder.fits[trial], folder.study.member(trial.model).kind.kind == "given"
+        final, is_given = folder.fits[trial], folder.study.member(trial.model).kind.role == "given"
         if trial.rows != "all" or final.predictor is None or is_given:
             continue
         tested = [fit for fit in main if fit.trial.entry == trial.entry]

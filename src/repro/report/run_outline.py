@@ -70,7 +70,7 @@ def data_facts(study: Study, table: Table) -> list[tuple[str, str]]:
         if study.split.kind == "column":
             grouping += f"; {len(table.test_rows or []):,} test rows are given"
     else:
-        grouping = "none: rows are split one by one"
+        grouping = "none, so rows are split one by one"
         if study.split.random_state is not None and groups < len(table):
             grouping += ", as by scikit-learn, so one mix may be on both sides; see split.grouped"
     facts = [("Target", target), ("Inputs", "; ".join(inputs)), ("Grouping", grouping)]

@@ -109,5 +109,7 @@ def subset_phrase(subset: str) -> str:
 
 def tidy(results: Results, frame: pd.DataFrame) -> pd.DataFrame:
     """The table without the columns that say nothing in this run."""
-    is_idle = {"case": len(results.study.cases) == 1, "seeds": not results.failures}
-    return frame.drop(columns=[name for name in is_idle if is_idle[name]], errors="ignore")
+    says_nothing = {"case": len(results.study.cases) == 1, "seeds": not results.failures}
+    return frame.drop(
+        columns=[name for name in says_nothing if says_nothing[name]], errors="ignore"
+    )

@@ -39,13 +39,14 @@ def nothing_added(sheet: Sheet, columns: pd.DataFrame) -> dict[str, Filling]:
     absent = {name: columns.index[numbers[name] == 0] for name in doses}
     absent |= {name: absent[name].union(found[name].positions) for name in found}
     for name in (name for name in with_gaps if name not in found):
-        value = 0.0 if name in numbers else _none_in(columns[name])
+        is_text = name not in numbers
+        value = _none_in(columns[name]) if is_text else 0.0
         unknown = marked(sheet, columns[name], is_missing)
         for dose, rows in absent.items():
             # A fibre has no type and no length in exactly the mixes that have no fibre.
-            if _coincide(unknown, rows) and (value or _is_size_of(name, dose, sheet.names)):
+            if _coincide(unknown, rows) and (is_text or _is_size_of(name, dose, sheet.names)):
                 found[name] = Filling(value, unknown.intersection(rows), f"'{dose}' is 0 there")
-        is_kind = value and vocabulary.is_addition(re.sub(r"(?i)type|kind", "", name), "")
+        is_kind = is_text and vocabulary.is_addition(re.sub(r"(?i)type|kind", "", name), "")
         if name not in found and is_kind and len(empty := marked(sheet, columns[name], is_empty)):
             found[name] = Filling(value, empty, "it names an addition")
     return found
@@ -118,11 +119,11 @@ def _taking_its_place(sheet: Sheet, name: str, numbers: pd.DataFrame) -> str | N
     """An ingredient that is filled only in the empty rows, or rises there by what is lacking."""
     is_known = numbers[name].notna().to_numpy()
     dose, values = numbers[name].to_numpy()[is_known], numbers.to_numpy()
-    there, elsewhere, usual = values[~is_known], np.nan_to_num(values[is_known]), np.median(dose)
-    alternates = ((elsewhere > 0).mean(axis=0) <= FEW) & (np.median(there, axis=0) > 0)
-    totals = elsewhere + dose[:, None]
-    keeps_total = np.abs(there - np.median(totals, axis=0)).max(axis=0) < _TOTAL_KEPT * usual
-    has_risen = there.min(axis=0) - np.median(elsewhere, axis=0) > usual / 2
+    in_gaps, with_dose = values[~is_known], np.nan_to_num(values[is_known])
+    usual_dose, totals = np.median(dose), with_dose + dose[:, None]
+    alternates = ((with_dose > 0).mean(axis=0) <= FEW) & (np.median(in_gaps, axis=0) > 0)
+    keeps_total = np.abs(in_gaps - np.median(totals, axis=0)).max(axis=0) < _TOTAL_KEPT * usual_dose
+    has_risen = in_gaps.min(axis=0) - np.median(with_dose, axis=0) > usual_dose / 2
     makes_up = keeps_total & (has_risen | (totals.std(axis=0) < dose.std() / 2))
     for other in numbers.columns[alternates | makes_up]:
         is_ingredient = _is_named_dose(sheet, other) or vocabulary.is_main_ingredient(other)

@@ -18,7 +18,7 @@ from repro.report.numbers import number
 from repro.report.text import axis_label, tidy
 
 _MOST_PANELS = 6
-_FEWEST_ROWS = 0.25  # of the longest panel's: a quantity with fewer values is not drawn
+_LEAST_SHARE_OF_ROWS = 0.25  # of the longest panel's: a quantity with fewer values is not drawn
 
 
 def claims(results: Results) -> Iterator[Exhibit]:
@@ -94,7 +94,7 @@ def _figure(results: Results, table: pd.DataFrame) -> Iterator[Chart]:
     places = {name: place for place, name in enumerate(order)}
     values = values.sort_values(["subset", "case", "model"], key=lambda names: names.map(places))
     counts = values["quantity"].value_counts(sort=False)
-    common = counts.index[counts >= _FEWEST_ROWS * counts.max()]
+    common = counts.index[counts >= _LEAST_SHARE_OF_ROWS * counts.max()]
     drawn = sorted(common, key=lambda name: (name not in ("RMSE", "R2"), -counts[name]))
     by_quantity = dict(list(values.groupby("quantity")))
     panels = [_panel(results, paper, name, by_quantity[name]) for name in drawn[:_MOST_PANELS]]

@@ -54,6 +54,8 @@ def summary(results: Results) -> Iterator[Tabular]:
     }
     caption = f"Test scores: mean ± SD over {counted(study.seeds, 'seed')}."
     caption += f"{text.folds_remark(results, 'test')} {_meaning(results, fit_score)}"
+    if table["RMSE_won"].groupby("case").sum().round(6).gt(1).any():
+        caption += " Models that tie in a seed all win it."
     if len(study.cases) > 1:
         for case, inputs in text.case_inputs_in_words(results).items():
             caption += f" Case {case}: {inputs}."
