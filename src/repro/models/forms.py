@@ -48,7 +48,7 @@ class Form:
     @property
     def is_closed(self) -> bool:
         """Whether the prediction can be written as formulas, by `add_steps`."""
-        return type(self).worked is not Form.worked
+        return type(self).add_steps is not Form.add_steps
 
     def widened(self, used: np.ndarray) -> "Form":
         """Return this model for wider rows, of which it reads the columns in the mask `used`."""
