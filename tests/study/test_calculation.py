@@ -97,7 +97,7 @@ def test_unused_columns_and_an_empty_sum(form, expected):
 
 
 def test_every_closed_form_is_among_those_tested():
-    closed = {name for name, form in FORMS.items() if form.worked is not Form.worked}
+    closed = {name for name, form in FORMS.items() if form.add_steps is not Form.add_steps}
     tested = "Network Narrowed KernelSum PolynomialSum Fuzzy Recurrent Formula"
     assert closed == set(tested.split())
 
