@@ -7,7 +7,7 @@ import numpy as np
 
 Scaling = Literal["minmax", "zscore", "none"]
 _WIDE_SPAN = 50  # from the 5th to the 95th percentile. Strengths and loads reach about 20
-_WIDE_SPAN_BESIDE_ZERO = 1000  # strengths of soil, from untreated to cemented, reach about 350
+_WIDE_SPAN_BESIDE_ZERO = 1000  # from untreated to cemented clay, strengths reach about 350
 _MOST = 0.5  # of the rows. If more have the least value, that value is the usual result
 
 

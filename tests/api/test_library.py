@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from inspect import signature
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -62,6 +63,7 @@ def test_the_scores_are_those_of_the_predictions(run):
     assert row["RMSE"].item() == pytest.approx(by_seed.mean())
 
 
+@pytest.mark.slow
 def test_every_step_is_silent_and_works_in_a_thread(tmp_path, capfd):
     def work(name):
         steps = []
@@ -220,6 +222,7 @@ def test_every_command_has_a_printer(home):
         assert hasattr(printers, f"show_{getattr(kind, '__name__', kind).lower()}")
 
 
+@pytest.mark.slow
 def test_one_calculator_gives_every_target(two, tmp_path):
     book = openpyxl.load_workbook(two.export(tmp_path / "blank.xlsx"))
     rows = mixes(2, seed=1).drop(columns="fc (MPa)")
@@ -231,3 +234,19 @@ def test_one_calculator_gives_every_target(two, tmp_path):
     worked, expected = pd.read_excel(path, "Predict")[: len(rows)], two.predict(rows)
     for name in ("predicted fc (MPa)", "lower fc (MPa)", "predicted Slump", "upper Slump"):
         assert list(worked[name]) == pytest.approx(list(expected[name]), rel=1e-6)
+
+
+def test_a_held_workbook_leaves_a_folder_that_says_it_is_unfinished(tmp_path, monkeypatch):
+    def unlink(path, missing_ok=False, unlink=Path.unlink):
+        if path.suffix == ".xlsx":
+            raise PermissionError(13, "in use", str(path))
+        unlink(path, missing_ok)
+
+    run = run_on(mixes(), tmp_path, models=["MLR"])
+    scores = run.scores
+    next((tmp_path / "trials").rglob("*.json*")).unlink()
+    with monkeypatch.context() as excel, pytest.raises(Exception, match="xlsx"):
+        excel.setattr(Path, "unlink", unlink)
+        run.resume()
+    assert not run.ok
+    pd.testing.assert_frame_equal(run.resume().scores, scores)

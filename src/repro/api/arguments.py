@@ -23,7 +23,7 @@ def checked(key: str, value: Any, kind: Any) -> Any:
 
 def require_known(command: str, keys: Collection[str], accepted: Sequence[str]) -> None:
     """An accepted key such as `names.COLUMN` stands for any name after its dot."""
-    open_ended = tuple(key.removesuffix("COLUMN") for key in accepted if key.endswith(".COLUMN"))
+    open_ended = tuple(key[: key.rfind(".") + 1] for key in accepted if key.endswith(".COLUMN"))
     for key in keys:
         if key not in accepted and not key.startswith(open_ended):
             raise unknown(f"key of repro {command}", key, accepted)

@@ -151,6 +151,7 @@ class RunFolder:
 
     def reopen(self, trials: Iterable[Trial]) -> None:
         """Mark the run unfinished, and drop these trials with all that was made from any trial."""
+        self.record(finished=False)  # first, since Excel may hold a file and stop the rest
         for file in map(_file_of, trials):
             if file in self.ledger.checksums:
                 self.ledger.remove(file)
