@@ -125,6 +125,7 @@ def test_from_a_spreadsheet_to_a_mix(follow):
     assert worked_example("design.md") == pytest.approx(steps, rel=NEAR)
 
 
+@pytest.mark.slow
 def test_reviewing_a_manuscript(follow):
     follow("review-a-manuscript.md", NEAR_FOR_A_SWARM)
     shown = dict(blocks_of("review-a-manuscript.md"))["csv"]

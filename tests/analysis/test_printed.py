@@ -70,6 +70,7 @@ def rows_of(lines):
     return rows
 
 
+@pytest.mark.slow
 def test_no_honest_table_is_accused():
     rng = np.random.default_rng(0)
     for _ in range(2000):

@@ -20,6 +20,8 @@ from repro.study.folder import RunFolder
 from repro.study.trial import run_trial
 from repro.study.workers import local_workers
 
+pytestmark = pytest.mark.slow
+
 SLOW = [
     "dataset=slump",
     "models=[ELM-GWO]",

@@ -30,6 +30,7 @@ SMALL = [
 
 
 @pytest.mark.parametrize("paper", ["flyash", "metakaolin", "soil", "eggshell"])
+@pytest.mark.slow
 def test_a_smoke_run_writes_every_item_of_the_paper(paper, tmp_path):
     synthetic = paper != "flyash"
     words = [f"paper={paper}", "budget=smoke", "figures.dpi=40", "jobs=1"]
@@ -79,6 +80,7 @@ def small(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_two_workers_give_the_same_predictions(small, tmp_path):
     assert shell("run", *SMALL, "seeds=3", "jobs=2", f"out={tmp_path}").returncode == 0
     assert (tmp_path / "predictions.csv").read_bytes() == (small / "predictions.csv").read_bytes()
@@ -142,6 +144,7 @@ def test_list_shows_every_choice(repro):
     assert all(name in printed for group in groups.GROUPS for name in groups.choices(group))
 
 
+@pytest.mark.slow
 def test_a_sweep_keeps_each_point_and_refits_only_what_its_keys_touch(repro, tmp_path):
     assert (
         repro(

@@ -14,6 +14,8 @@ from helpers import COMMAND, NO_FIGURES, WINDOWS, shell, wait_for
 from repro.config import launcher
 from repro.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 STUDY = [
     "dataset=slump",
     "models=[ELM-GWO,MLR]",
@@ -101,7 +103,6 @@ def test_a_run_waits_for_its_one_worker_and_leaves_the_fitting_to_it(cluster, tm
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 42
 
 
-@pytest.mark.slow
 def test_a_lost_scheduler_fails_no_trial(cluster, tmp_path, local):
     cluster.worker("a")
     run = cluster.run()
@@ -179,7 +180,6 @@ def test_a_rejected_sweep_can_be_sent_elsewhere_or_finished_here(tmp_path, slurm
     assert not slurm.exists() and (tmp_path / "s/tables/sweep_summary.csv").exists()
 
 
-@pytest.mark.slow
 @needs_submitit
 def test_a_job_that_runs_out_of_time_fails_no_trial(tmp_path, local):
     words = ["run", "-m", *STUDY[:-1], "model.hidden=20,21", "hydra/launcher=submitit_local"]

@@ -14,6 +14,8 @@ from repro.metrics import rmse
 from repro.models.rows import Rows
 from repro.models.spare_boosting import RandomBoosting
 
+pytestmark = pytest.mark.slow
+
 CAUSE = "Library not loaded: @rpath/libomp.dylib"
 
 

@@ -54,6 +54,7 @@ def design(runs, tmp_path, repro):
     return run
 
 
+@pytest.mark.slow
 def test_mixes_truly_meet_the_goal_and_keep_what_the_tested_ones_share(design, runs):
     mixes, printed = design(limits=["Slag <= 0.6 * Cement"], steps={"Cement": 5})
     table = lab_table()
@@ -79,6 +80,7 @@ def test_mixes_truly_meet_the_goal_and_keep_what_the_tested_ones_share(design, r
     )
 
 
+@pytest.mark.slow
 def test_two_objectives_and_two_runs(design, tmp_path):
     require = {"fc": {"at_least": 40}, "Slump": {"at_least": 80, "at_most": 120}}
     minimise = {"cost": PRICES | {"Slag": 0.15}, "ecology": "0.9 * Cement + 0.08 * Slag"}
@@ -103,6 +105,7 @@ def test_two_objectives_and_two_runs(design, tmp_path):
         ({"maximise": {}}, "Unknown key"),
     ],
 )
+@pytest.mark.slow
 def test_a_goal_that_cannot_be_met_or_read(change, said, design, tmp_path):
     status, printed = design(**change)
     assert (status, said in printed, (tmp_path / "m.csv").exists()) == (2, True, False), printed

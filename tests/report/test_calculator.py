@@ -9,6 +9,8 @@ from helpers import by_libreoffice, fitted, keys_for, mixes
 from repro import load_model
 from repro.cli.main import main
 
+pytestmark = pytest.mark.slow
+
 FORMULA = '-a ^ 2 / 9 + if(Type == "cem ii" or not Age > 7, 2, 5) * log(Age) / max(`w/c`, 0.4)'
 RUNS = {
     "plain": ["models=[MLR,ELM,ANN,DNN,LSTM,SVR,GP,ANFIS,MEAN,GB]", "model.steps=inputs"],

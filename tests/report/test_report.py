@@ -141,6 +141,7 @@ def visible_texts(figure):
 
 
 @pytest.mark.parametrize("paper", ["metakaolin", "flyash", "soil", "eggshell"])
+@pytest.mark.slow
 def test_no_text_overlaps_or_leaves_its_figure(paper, tmp_path):
     results = results_of(tmp_path, f"paper={paper}", "budget=smoke", "seeds=3", "figures.dpi=100")
     charts = [e for section in exhibits(results).values() for e in section if isinstance(e, Chart)]

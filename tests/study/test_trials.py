@@ -48,6 +48,7 @@ def learned_from_test_rows(*words):
 
 
 @pytest.mark.parametrize("paper", ["metakaolin", "flyash", "soil", "eggshell"])
+@pytest.mark.slow
 def test_fair_models_do_not_change_with_the_test_rows(paper):
     assert not learned_from_test_rows(f"paper={paper}", "protocol=fair")
 
@@ -147,6 +148,7 @@ def test_a_gaussian_process_halves_the_papers_error_on_slump(tmp_path):
     assert "better than every other" in " ".join(conclusion(results))
 
 
+@pytest.mark.slow
 def test_nothing_beats_the_mean_on_shuffled_targets(tmp_path):
     table = pd.read_csv(ROOT / "datasets/slump.csv").iloc[:, [1, 2, 3, 4, 5, 6, 7, 10]]
     table.iloc[:, -1] = np.random.default_rng(0).permutation(table.iloc[:, -1])
