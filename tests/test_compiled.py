@@ -8,6 +8,8 @@ MODULE = """
 from other import double
 from repro.compiled import compiled
 
+pytestmark = pytest.mark.slow
+
 @compiled()
 def quadruple(x):
     return double(double(x))

@@ -36,6 +36,8 @@ BROKEN_CACHES = {
 }
 WITHOUT_THE_OPTION = """
 from numba.core.cpu import CPUTargetOptions
+
+pytestmark = pytest.mark.slow
 del CPUTargetOptions.__base__._nrt
 """
 
@@ -53,7 +55,6 @@ def test_numbas_cache(change, tmp_path):
     assert broken == printed(SEARCH)
 
 
-@pytest.mark.slow
 def test_numbas_option_to_count_no_references(tmp_path):
     fell_back, found = printed(WITHOUT_THE_OPTION + KERNELS, NUMBA_CACHE_DIR=str(tmp_path))
     assert fell_back

@@ -131,6 +131,7 @@ HABITS = {
 
 
 @pytest.mark.parametrize("habit", HABITS)
+@pytest.mark.slow
 def test_an_unstated_habit_is_at_most_a_question(habit):
     (runs, precision, style), rng = HABITS[habit], np.random.default_rng(2)
     for _ in range(40):

@@ -183,6 +183,7 @@ def test_eggshell_strength(eggshell):
     assert at_28["M10":].mean() == approx(38)
 
 
+@pytest.mark.slow
 def test_script_regenerates_the_stand_ins(tmp_path):
     subprocess.run([sys.executable, "-B", DATASETS / "make_stand_ins.py", tmp_path], check=True)
     for name in ("metakaolin", "soil", "eggshell"):

@@ -22,6 +22,8 @@ from repro.report.text import case_inputs_in_words
 from repro.study.fit import Predictor
 from repro.study.shapley import shap_values
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):

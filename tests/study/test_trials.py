@@ -157,6 +157,7 @@ def test_nothing_beats_the_mean_on_shuffled_targets(tmp_path):
     assert conclusion(results)[0].startswith("Nothing beats predicting the mean")
 
 
+@pytest.mark.slow
 def test_explanations_of_a_linear_model_follow_its_slopes(tmp_path):
     table = mixes().drop(columns="Type")
     table["fc (MPa)"] = 80 - 60 * table["w/c"] + 0.2 * table["Age"]
