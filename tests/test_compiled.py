@@ -4,11 +4,11 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 MODULE = """
 from other import double
 from repro.compiled import compiled
-
-pytestmark = pytest.mark.slow
 
 @compiled()
 def quadruple(x):

@@ -13,6 +13,8 @@ from repro.models import Rows, gb
 from repro.models.registry import restored
 from repro.models.trees import Forest
 
+pytestmark = pytest.mark.slow
+
 SEARCH = """
 from repro import minimize
 print(minimize(lambda x: (x**2).sum(axis=1), [(-1, 1)] * 3, "random", iterations=3).x.tolist())
@@ -36,8 +38,6 @@ BROKEN_CACHES = {
 }
 WITHOUT_THE_OPTION = """
 from numba.core.cpu import CPUTargetOptions
-
-pytestmark = pytest.mark.slow
 del CPUTargetOptions.__base__._nrt
 """
 
