@@ -52,12 +52,12 @@ def _how_to_answer(questions: list[Question], typed: Typed, command: Callable[[T
     lines = [f"The table raises {counted(len(questions), 'question')} that only you can answer."]
     if len(questions) > 1:
         lines[0] += " Each line below answers one, and takes our guess for the others."
+    in_python = isinstance(typed.get("dataset.path"), pd.DataFrame)
     for question in questions:
         lines += ["", question.why]
         guesses = [other.answers[0] for other in questions if other is not question]
         for answer in question.answers:
             keys = keys_of([answer, *guesses], typed)
-            in_python = isinstance(typed.get("dataset.path"), pd.DataFrame)
             guess = " (our guess)" if answer is question.answers[0] else ""
             lines.append(f"  If it is {answer.text}{guess}:")
             lines.append(f"    keys={keys}" if in_python else f"    {command(typed | keys)}")

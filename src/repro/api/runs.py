@@ -106,8 +106,8 @@ class Run:
 
     @property
     def ok(self) -> bool:
-        runs = runs_in(open_folder(self.path))
-        return all(run.manifest["finished"] for run in runs) and not self.failures
+        manifests = (run.manifest for run in runs_in(open_folder(self.path)))
+        return all(manifest["finished"] and not manifest.get("failures") for manifest in manifests)
 
     @property
     def points(self) -> dict[str, "Run"]:

@@ -92,10 +92,8 @@ def _of_one_run(
     except InputError as error:
         found.differences.append(f"nothing can be recomputed: {error}")
         return found
-    trials, done = (
-        compare.sample_of_trials(folder, None if refit == "all" else int(refit)),
-        count(1),
-    )
+    trials = compare.sample_of_trials(folder, None if refit == "all" else int(refit))
+    done = count(1)
 
     def landed() -> None:
         progress(Progress("refitting", next(done), len(trials)))
@@ -107,8 +105,9 @@ def _of_one_run(
 
 def _recompute(folder: RunFolder, found: Verification) -> None:
     """All that follows from the stored trials without a fit."""
+    results = Results.of(folder)
     for name, lines in RAW_FILES.items():
-        found.differences.extend(compare.wrong_line(folder, name, lines(Results.of(folder))))
+        found.differences.extend(compare.wrong_line(folder, name, lines(results)))
     found.differences.extend(compare.wrong_records(folder, *model_files(folder)))
     if not folder.has_current_report:
         found.notes.append(

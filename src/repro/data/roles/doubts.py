@@ -214,11 +214,11 @@ class Layout:
         is_alike = common > 1 and common >= _SIMILAR_NAMES * min(len(first), len(second))
         is_alike = is_alike or (bands[name] == bands[target] and bands[name] != "")
         has_same_unit = self._unit(name) and plain(self._unit(name)) == plain(self._unit(target))
-        least = giveaways.FOLLOWS if is_alike or self._offset(name) > 0 else _CLOSELY
+        is_after = self._offset(name) > 0
+        least = giveaways.FOLLOWS if is_alike or is_after else _CLOSELY
         # A rock's strength is told from other stresses, so there a unit alone is no sign.
-        has_same_unit = has_same_unit and (self._lists_a_mix or self._offset(name) > 0)
-        is_akin = (is_alike or has_same_unit) and not self._is_named_as_input(name)
-        if is_akin and self._follows(name, least):
+        is_akin = is_alike or (has_same_unit and (self._lists_a_mix or is_after))
+        if is_akin and not self._is_named_as_input(name) and self._follows(name, least):
             return "has a name, unit or heading like the target's, and follows the target"
         return self._as_namesake(name)
 
