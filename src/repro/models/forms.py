@@ -183,9 +183,11 @@ def activated(activation: str, z: Term) -> Term:
     return term("max", z, 0) if activation == "relu" else term(activation, z)
 
 
-def in_blocks(predict: Callable[[np.ndarray], np.ndarray], X: np.ndarray) -> np.ndarray:
+def in_blocks(
+    predict: Callable[[np.ndarray], np.ndarray], X: np.ndarray, rows: int = _ROWS_AT_ONCE
+) -> np.ndarray:
     """Predict a block of rows at a time, so that a matrix of rows by centres stays small."""
-    return np.concatenate([*map(predict, np.array_split(X, len(X) // _ROWS_AT_ONCE + 1))])
+    return np.concatenate([*map(predict, np.array_split(X, len(X) // rows + 1))])
 
 
 def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ from repro.models.likelihood import (
 from repro.settings import Count, Folds, Positive, setting
 
 _SIGNAL, _NOISE, _LENGTH = (1e-3, 1e3), (1e-6, 10.0), (1e-2, 1e3)  # the bounds of the search
-_MOST_STEPS, _LEAST_GAIN = 300, 0.02  # a gain is in the log likelihood
+_MOST_STEPS = 300
 _STARTING_LENGTHS = (1.0, 0.3)  # one smooth start and one rough: the likelihood has local optima
 
 
@@ -64,7 +64,7 @@ class GP(Family):
         starts = [self.length] if self.length else np.multiply(_STARTING_LENGTHS, apart)
         guesses = [np.log([1.0, self.noise or 0.1, *[start] * X.shape[1]]) for start in starts]
         posterior = partial(objective, X=X, y=y)
-        tries = [likeliest(posterior, guess, bounds, _MOST_STEPS, _LEAST_GAIN) for guess in guesses]
+        tries = [likeliest(posterior, guess, bounds, _MOST_STEPS) for guess in guesses]
         best = min(tries, key=lambda found: found.value)
         if best.is_cut_off:
             warnings.warn("The kernel was still improving.", ConvergenceWarning, stacklevel=1)

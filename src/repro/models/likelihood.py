@@ -73,7 +73,6 @@ def likeliest(
     guess: np.ndarray,
     bounds: Any,
     most_steps: int = _MOST_STEPS,
-    least_gain: float = _LEAST_GAIN,
 ) -> Likeliest:
     """Minimise by damped Newton steps, which take under half as many evaluations as L-BFGS."""
     low, high = np.transpose(bounds)
@@ -85,7 +84,7 @@ def likeliest(
         step = np.zeros(len(logs))
         step[is_free] = -np.linalg.solve(damped, gradient[is_free])
         moved = (logs + step.clip(-_LONGEST_STEP, _LONGEST_STEP)).clip(low, high)
-        if -gradient @ step / 2 < least_gain:
+        if -gradient @ step / 2 < _LEAST_GAIN:
             return Likeliest(moved, value, is_cut_off=False)
         if (tried := posterior(moved))[0] < value:
             logs, (value, gradient, curvature), damping = moved, tried, damping / 3

@@ -8,10 +8,8 @@ from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
-import scipy
 
 from repro.models import Form
-from repro.models.forms import LEAST_EXPONENT, in_blocks
 from repro.models.likelihood import (
     Posterior,
     factor_and_inverse,
@@ -64,13 +62,10 @@ class MaternSum(Form):
         return cls(X, joint * weights, lengths, smooth, *additive)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
+        from repro.models.kernels.matern import weighted_sums  # it loads Numba
+
         centres = self.centres / self.lengths
-
-        def interactions(block: np.ndarray) -> np.ndarray:
-            distances = scipy.spatial.distance.cdist(block, centres)
-            return matern(distances, self.smooth)[0] @ self.weights
-
-        joint = in_blocks(interactions, X / self.lengths)
+        joint = weighted_sums(X / self.lengths, centres, self.smooth, self.weights)
         return joint + X @ self.slopes + sum(map(np.interp, X.T, self.knots, self.curves))
 
     def add_steps(self, steps: Steps, inputs: list[Term]) -> Term:
@@ -91,21 +86,18 @@ def matern_term(
     return (1 + far + far * far / 3 if smooth else 1 + far) * term("exp", 0 - far)
 
 
-def matern(distances: np.ndarray, smooth: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Return the Matérn kernel, and minus its slope over the distance.
+def matern(
+    first: np.ndarray, second: np.ndarray, lengths: np.ndarray | float, smooth: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the Matérn kernel between two sets of rows, and minus its slope over the distance."""
+    from repro.models.kernels.matern import between  # it loads Numba
 
-    The order is 5/2 if `smooth`, and otherwise 3/2. `distances` is overwritten.
-    """
-    far = np.multiply(distances, np.sqrt(5 if smooth else 3), out=distances)
-    np.minimum(far, -LEAST_EXPONENT, out=far)
-    decay = np.exp(-far)
-    rough = (1 + far) * decay
-    return (rough + far * far * decay / 3, 5 / 3 * rough) if smooth else (rough, 3 * decay)
+    return between(first / lengths, second / lengths, smooth)
 
 
 def _along(first: np.ndarray, second: np.ndarray, smooth: bool) -> np.ndarray:
     """Return the kernel of one input's curve, between two lists of that input's values."""
-    return matern(np.abs(first[:, None] - second) / _CURVE_LENGTH, smooth)[0]
+    return matern(first[:, None], second[:, None], _CURVE_LENGTH, smooth)[0]
 
 
 def additive_kernels(X: np.ndarray, smooth: bool, rows: slice = _ALL) -> list[np.ndarray]:
@@ -138,8 +130,8 @@ def _covariance(
     Each is between the chosen `rows` of X and all of X. `logs` holds the logarithms of the
     five variances and then of the lengths, and `fixed` comes from `_fixed_kernels`.
     """
-    variances, stretched = np.exp(logs[: len(_START)]), X / np.exp(logs[len(_START) :])
-    joint, slope = matern(scipy.spatial.distance.cdist(stretched[rows], stretched), smooth)
+    variances, lengths = np.split(np.exp(logs), [len(_START)])
+    joint, slope = matern(X[rows], X, lengths, smooth)
     covariance = variances[0] * joint
     for variance, kernel in zip(variances[2:], fixed, strict=True):
         covariance += variance * kernel

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import scipy
 
 from repro.models import Form, Network
 from repro.models.blend import Blend
@@ -92,22 +91,16 @@ class StudyEffects(Form):
         centres, weights = (part[self.sources == source] for part in (self.centres, self.weights))
 
         def effect(block: np.ndarray) -> np.ndarray:
-            joint = _interactions(block, centres, self.lengths, self.smooth)[0]
+            joint = matern(block, centres, self.lengths, self.smooth)[0]
             return _weighted(self.variances, [joint, *_study_kernels(block, centres)]) @ weights
 
         return in_blocks(effect, X)
 
 
-def _interactions(
-    first: np.ndarray, second: np.ndarray, lengths: np.ndarray | float, smooth: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    return matern(scipy.spatial.distance.cdist(first / lengths, second / lengths), smooth)
-
-
 def _study_kernels(first: np.ndarray, second: np.ndarray) -> list[np.ndarray]:
     """Return the kernels of a study's offset, slopes and short waves, between its own rows."""
     width = first.shape[1]
-    waves = _interactions(first, second, _SHORT_WAVE * np.sqrt(width), smooth=False)[0]
+    waves = matern(first, second, _SHORT_WAVE * np.sqrt(width), smooth=False)[0]
     return [np.ones_like(waves), first @ second.T / width, waves]
 
 
@@ -138,7 +131,7 @@ def negative_log_posterior(
 ) -> Posterior:
     """Return the `misfit` plus the priors, with its derivatives by log variances and lengths."""
     variances, lengths = np.split(np.exp(logs), [len(_USUAL)])
-    joint, slope = _interactions(X, X, lengths, smooth)
+    joint, slope = matern(X, X, lengths, smooth)
     kernels = _all_kernels(joint, fixed)
     factor, inverse = factor_and_inverse(_LEVEL_VARIANCE + _weighted(variances, kernels))
     weights, stretched = inverse @ y, X / lengths
@@ -193,7 +186,7 @@ class Process:
         shared, whole = np.empty((2, len(y), len(y)))
         for start in range(0, len(y), _ROWS_AT_ONCE):  # all kernels at once would take much memory
             rows = slice(start, start + _ROWS_AT_ONCE)
-            joint = _interactions(X[rows], X, lengths, smooth)[0]
+            joint = matern(X[rows], X, lengths, smooth)[0]
             kernels = _all_kernels(joint, fixed_kernels(X, sources, mixes, smooth, rows))
             shared[rows] = _LEVEL_VARIANCE + _weighted(variances[_SHARED], kernels[_SHARED])
             whole[rows] = _LEVEL_VARIANCE + _weighted(variances, kernels)

@@ -8,10 +8,10 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from repro.compiled import compiled
 from repro.models import Form, Integer, Real, Rows, Space
 from repro.models.forms import in_blocks
 from repro.models.grown import KEEP_DIRECTIONS, OF_A_FOREST, Criterion, Grown
+from repro.models.leaves import leaves_of
 from repro.models.library import passed, seed_from
 from repro.settings import Folds, Portion, Trees, setting
 from repro.steps import Steps, Term, term, vector
@@ -20,6 +20,7 @@ from repro.steps import Steps, Term, term, vector
 # none, which is -1. A row goes left if it is not above the threshold.
 Tree = tuple[Any, Any, Any, Any]
 Array = np.ndarray
+_LEAVES_AT_ONCE = 1_000_000  # one for each tree and row
 _REMEMBERED_NUMBERS = 10_000_000  # a search forgets its forests when their predictions pass this
 
 
@@ -57,11 +58,11 @@ class Forest(Form):
         if self.single_precision:
             with np.errstate(over="ignore"):
                 X = X.astype(np.float32)
-        return self.offset + in_blocks(self._combined, X)
+        return self.offset + in_blocks(self._combined, X, 1 + _LEAVES_AT_ONCE // len(self.roots))
 
     def _combined(self, X: np.ndarray) -> np.ndarray:
         by_column = np.array(X.T, float, order="C")
-        leaves = _leaves(by_column, self.columns, self.numbers, self.left, self.right, self.roots)
+        leaves = leaves_of(by_column, self.columns, self.numbers, self.left, self.right, self.roots)
         if not self.median:
             return self.weights @ leaves
         order = leaves.argsort(axis=0)
@@ -92,39 +93,6 @@ class Forest(Form):
         children = [places[(root + side)[is_split]] for side in (self.left, self.right)]
         trees = np.column_stack([splits_before, leaves_before, places])[self.roots]
         return np.column_stack([self.columns[is_split], thresholds, *children]), trees
-
-
-@compiled(boundscheck=True)
-def _leaves(
-    by_column: Array, columns: Array, numbers: Array, left: Array, right: Array, roots: Array
-) -> Array:
-    """Return each tree's value for each row.
-
-    All the rows go down a tree together, and each node parts its stretch of `rows` in two. A row
-    by itself would meet a jump at every node, which the processor cannot foresee.
-    """
-    count = by_column.shape[1]
-    leaves, rows = np.empty((len(roots), count)), np.arange(count).astype(np.uint32)
-    waiting = np.empty((count + 1, 3), np.int64)  # a node, and where its stretch starts and ends
-    for tree, root in enumerate(roots):
-        waiting[0], top = (root, 0, count), 0
-        while top >= 0:
-            node, start, end = waiting[top, 0], waiting[top, 1], waiting[top, 2]
-            stretch, top = rows[start:end], top - 1
-            if left[node] < 0:
-                for row in stretch:
-                    leaves[tree, row] = numbers[node]
-                continue
-            values, threshold, gone_left = by_column[columns[node]], numbers[node], np.uint64(0)
-            for place, row in enumerate(stretch):
-                stretch[place], stretch[gone_left] = stretch[gone_left], row
-                gone_left += np.uint64(values[row] <= threshold)
-            middle = start + np.int64(gone_left)
-            for child, first, last in ((left[node], start, middle), (right[node], middle, end)):
-                if first < last:
-                    top += 1
-                    waiting[top, 0], waiting[top, 1], waiting[top, 2] = root + child, first, last
-    return leaves
 
 
 def nodes_of(tree: Any) -> Tree:

@@ -8,8 +8,8 @@ step proves the answer. Otherwise modified Gram-Schmidt does, dropping dependent
 import numpy as np
 
 from repro.models.kernels.cholesky import BLOCK, factor, room_for, substitute, substitute_back
-from repro.models.kernels.logistic import LARGEST_EXPONENT, LOG2_E, limited, logistic2
 from repro.models.kernels.loops import Array, aligned_zeros, dot, kernel, loop
+from repro.models.kernels.powers import LARGEST_EXPONENT, LOG2_E, limited, logistic2
 from repro.models.kernels.simd import LANES, filled, load, store, summed
 
 _REMEMBERED = 251  # positions; a prime spreads them evenly over the slots

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from repro.models.kernels.logistic import LOG2_E, limited, logistic2
 from repro.models.kernels.loops import Array, aligned_zeros, kernel, loop
+from repro.models.kernels.powers import LOG2_E, limited, logistic2
 from repro.models.kernels.simd import LANES, filled, load, store
 
 TANH, RELU, SIGMOID = range(3)  # the kinds of hidden neuron

@@ -93,6 +93,17 @@ def beyond(typing: Any, lanes: Any, place: Any) -> Any:
     return _LANES(lanes, types.intp), generate
 
 
+@intrinsic
+def at_most(typing: Any, lanes: Any, limit: Any) -> Any:
+    """Cut each lane to `limit`. A NaN stays as it is."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        top = _spread(builder, values[1])
+        return builder.select(builder.fcmp_ordered(">", values[0], top), top, values[0])
+
+    return _LANES(lanes, types.float64), generate
+
+
 def lanewise(build: Callable[[Any, Any], Any]) -> Any:
     """Make a function from lanes to lanes, out of one that writes its instructions."""
 
@@ -101,6 +112,13 @@ def lanewise(build: Callable[[Any, Any], Any]) -> Any:
 
     typed.__name__ = build.__name__
     return intrinsic(typed)
+
+
+@lanewise
+def square_root(builder: Any, lanes: Any) -> Any:
+    shape = ir.FunctionType(FLOATS, [FLOATS])
+    root = builder.module.declare_intrinsic(f"llvm.sqrt.v{LANES}f64", (), shape)
+    return builder.call(root, [lanes])
 
 
 def _define(operation: Any, instruction: str) -> None:

@@ -1,4 +1,4 @@
-"""The logistic function on `Lanes`, to full precision and with one division."""
+"""Powers of 2 and the logistic function on `Lanes`, to full precision and with one division."""
 
 import math
 from typing import Any
@@ -40,14 +40,27 @@ def _remainder(builder: Any, t: Any) -> Any:
 
 
 @inlined
+def _as_fraction(t: Any) -> Any:
+    """Return a numerator and a denominator of 2**t."""
+    power, r = _whole_power(t), _remainder(t)
+    square = r * r
+    even = _C0 + square * (_C2 + square * _C4)
+    odd = r * (_C1 + square * (_C3 + square))
+    return power * (even + odd), even - odd
+
+
+@inlined
+def power2(t: Any) -> Any:
+    """Return 2**t in each lane. t must be `limited`."""
+    above, below = _as_fraction(t)
+    return above / below
+
+
+@inlined
 def logistic2(t: Any) -> Any:
     """Return 1 / (1 + 2**t) in each lane. The sigmoid of z has t = -LOG2_E * z.
 
     t must be `limited`.
     """
-    power, r = _whole_power(t), _remainder(t)
-    square = r * r
-    even = _C0 + square * (_C2 + square * _C4)
-    odd = r * (_C1 + square * (_C3 + square))
-    below = even - odd
-    return below / (below + power * (even + odd))
+    above, below = _as_fraction(t)
+    return below / (below + above)
