@@ -9,6 +9,7 @@ import numpy as np
 from repro.compiled import compiled
 
 Array = np.ndarray
+Byte = np.uint8
 Tree = tuple[Array, Array, Array, Array]  # by node: its column, number, left and right child
 _SMALL = 64  # nodes. Up to here, it is quicker to put every question to every row
 
@@ -20,7 +21,7 @@ def leaves_of(
     """Return each tree's value for each row."""
     count = by_column.shape[1]
     leaves, rows = np.empty((len(roots), count)), np.arange(count).astype(np.uint32)
-    reached, waiting = np.empty(count, np.uint8), np.empty((count + _SMALL, 3), np.int64)
+    reached, waiting = np.empty(count, Byte), np.empty((count + _SMALL, 3), np.int64)
     for number, root in enumerate(roots):
         end = roots[number + 1] if number + 1 < len(roots) else len(left)
         tree = columns[root:end], numbers[root:end], left[root:end], right[root:end]
@@ -40,7 +41,7 @@ def _by_asking_all(
     while top >= 0:
         node, top = waiting[top], top - 1
         if left[node] >= 0:
-            fork = np.uint8(node), np.uint8(left[node]), np.uint8(right[node])
+            fork = Byte(node), Byte(left[node]), Byte(right[node])
             _pass_on(reached, by_column[columns[node]], numbers[node], *fork)
             waiting[top + 1], waiting[top + 2], top = left[node], right[node], top + 2
     for row in range(len(leaves)):
@@ -49,7 +50,7 @@ def _by_asking_all(
 
 @compiled()
 def _pass_on(
-    reached: Array, values: Array, threshold: float, node: int, left: int, right: int
+    reached: Array, values: Array, threshold: float, node: Byte, left: Byte, right: Byte
 ) -> None:
     """Send the rows that have reached `node` on to its children, many rows an instruction."""
     for row in range(len(reached)):

@@ -7,8 +7,6 @@ disagree leave a doubt.
 
 import re
 from dataclasses import dataclass
-from difflib import SequenceMatcher
-from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -27,11 +25,11 @@ AFTER_THE_TARGET = "stands after the target, where results do"
 LIKE_AN_INPUT = f"looks like an input, but {AFTER_THE_TARGET}"
 MAYBE_OUTCOME = "it stands by the results with two values, as passed or failed does"
 _ENDED = "records how the test ended"
-_NEXT = "stands by the results, and follows the target"
+_NEXT = "stands by the results, and follows the inputs or the target"
 _NEW = "has a new value for each specimen, and stands where results do"
+_AMONG = "stands among the results"
 _MOST_LEVELS_SET = 4  # a strength set at 30, 40 and 50 is a level of the design
 _MOST_LEVELS_PLANNED = 6
-_SIMILAR_NAMES = 0.5  # the share of the shorter name that two names have in common
 _CLOSELY = 0.8  # the rank correlation of two results of one specimen
 _SHARED_ERROR = 0.7  # and the correlation of what the inputs leave of each
 _FINER = 4  # a reading has this many times the levels of a usual input
@@ -142,11 +140,13 @@ class Layout:
             is_set = is_number and self._levels[name] <= _MOST_LEVELS_PLANNED
             is_named = is_number and self._is_named_as_input(name)
             is_like_an_input = is_named or following == "input"
-            why = self._as_test(name) or self._as_sibling(name) or self._as_prediction(name)
+            why = self._as_test(name) or self._as_prediction(name)
             if why := why or (self._as_response(name, True) if is_made else None):
                 found[name], following = Verdict("result", why, True), "result"
             elif name in self._ages or (is_set and is_like_an_input):
                 following = "input"
+            elif (is_set or is_named) and following == "result":
+                found[name] = Verdict("result", _AMONG)
             elif is_set or is_like_an_input:
                 found[name] = Verdict("input", LIKE_AN_INPUT)
                 following = "input" if is_like_an_input else following
@@ -166,11 +166,13 @@ class Layout:
         is_early = len(later) > self._numbers.filter(names).shape[1]
         for name in outwards:
             rest = [other for other in names if other not in (*found, name)]
-            why = found.get(name) or self._as_sibling(name) or self._as_twin(name, rest)
-            why = why or self._as_neighbour(name, rest) or self._as_kin(name, [*found, *results])
+            why = found.get(name) or self._as_twin(name, rest)
+            why = why or self._as_neighbour(name, rest, [*found, *results])
             why = why or self._as_response(name, bool(found) or self._is_of_members)
-            if not why and (found or is_early) and not self._is_tidy and self._may_be_read(name):
-                why = _NEXT if self._follows(name, FOLLOWS if is_early else _CLOSELY) else None
+            is_exposed = (found and not self._is_tidy) or is_early or self._offset(name) > 0
+            if not why and is_exposed and self._may_be_read(name):
+                is_like = self._is_caused(name, rest) or self._follows(name, FOLLOWS)
+                why = _NEXT if is_like else None
             if not why:
                 break
             found[name] = why
@@ -180,8 +182,10 @@ class Layout:
         if all(vocabulary.is_age(name, self._unit(name)) for name in rest + later):
             return {}  # with no specimen described, the study is of one test against another
         # The target need not be the first result. If it leads the sheet, others may end it.
-        for order in [rest, rest[::-1]] if rest and self._offset(rest[-1]) > 0 else [rest]:
-            found |= dict.fromkeys(self._readings(order, later, bool(found or results)), _NEW)
+        for order in (
+            [outwards, outwards[::-1]] if rest and self._offset(rest[-1]) > 0 else [outwards]
+        ):
+            found = self._readings(order, later, [*found, *results]) | found
         verdicts = {name: Verdict("result", why) for name, why in found.items()}
         # No fit tells a flag that was set from one that says whether the specimen failed.
         for name in (n for n in names if results and self._offset(n) == -1 and self._is_flag(n)):
@@ -189,18 +193,32 @@ class Layout:
         suspected = labels.suspected(self.sheet, self.columns[names])
         return {name: Verdict("label", why) for name, why in suspected.items()} | verdicts
 
-    def _readings(self, names: list[str], later: list[str], has_results: bool) -> list[str]:
-        """The first of `names` that are new for each specimen, where the rest were set."""
-        run = list(takewhile(lambda name: self._is_reading(name, names + later), names))
-        levels = self._levels[names[len(run) :] + later]
-        fewest, finer = (2, 2) if has_results else (max(2, len(run)), _FINER)
-        is_told = len(levels) >= fewest and not self._is_tidy
-        return [name for name in run if is_told and self._levels[name] >= finer * levels.median()]
+    def _readings(self, names: list[str], later: list[str], results: list[str]) -> dict[str, str]:
+        """The first of `names` that stand as a block of results, where the rest were set.
 
-    def _is_reading(self, name: str, names: list[str]) -> bool:
+        The block ends where readings most outnumber other columns, so one odd column among the
+        results does not hide those beyond it.
+        """
+        others = [name for name in names + later if name not in results or name in later]
+        votes = [1 if name in results else self._vote(name, others) for name in names]
+        end = int(np.cumsum([0, *votes]).argmax())
+        run = [name for name in names[:end] if name not in results]
+        levels = self._levels[[name for name in names[end:] + later if name in others]]
+        fewest, finer = (2, 2) if results else (max(2, len(run)), _FINER)
+        if len(levels) < fewest or self._is_tidy:
+            return {}
+        new = [name for name in run if self._levels[name] >= finer * levels.median()]
+        last = max((k for k in range(end) if names[k] in results + new), default=0)
+        return dict.fromkeys(names[:last], _AMONG) | dict.fromkeys(new, _NEW)
+
+    def _vote(self, name: str, names: list[str]) -> int:
+        """1 for a column that is new for each specimen, and less the more it seems an input."""
         is_strength = _STRENGTH.search(spoken(name)) or _SYMBOL.match(spoken(name))
-        is_cause = self._is_weighed(name) or (is_strength and self._is_of_members)
-        return self._may_be_read(name) and not is_cause and self._changes(name, names) >= _EACH
+        if self._is_named_as_input(name) or self._is_weighed(name):
+            return -3
+        if not self._is_varied(name) or (is_strength and self._is_of_members):
+            return -1
+        return int(self._changes(name, names) >= _EACH)
 
     def _as_test(self, name: str) -> str | None:
         """Why the column's name or heading says that it was measured on the specimen."""
@@ -254,27 +272,16 @@ class Layout:
         is_response = is_expected and is_named and self._is_varied(name)
         return "is named as a response" if is_response else None
 
-    def _as_sibling(self, name: str) -> str | None:
-        """Why the column is of the target's kind, in any language: by name, unit or heading."""
-        target, is_after = str(self.target.name), self._offset(name) > 0
-        is_alike = self._are_alike(name, target)
-        has_same_unit = self._unit(name) and plain(self._unit(name)) == plain(self._unit(target))
-        least = FOLLOWS if is_alike or is_after else _CLOSELY
-        # A rock's strength is told from other stresses, so there a unit alone is no sign.
-        is_akin = is_alike or (has_same_unit and (self._lists_a_mix or is_after))
-        if is_akin and self._may_be_read(name) and self._follows(name, least):
-            return "has a name, unit or heading like the target's, and follows the target"
-        return None
-
-    def _as_neighbour(self, name: str, inputs: list[str]) -> str | None:
-        """Why the column seems headed as the target is. A shared first word is a heading too."""
-        heads = {n: b or "".join(spoken(n).split()[:-1][:1]) for n, b in self.sheet.bands.items()}
-        fellows = {n for n in heads if heads[n] == heads[str(self.target.name)] != ""}
-        is_with_target = name in fellows and fellows.isdisjoint(inputs[: len(inputs) // 2])
+    def _as_neighbour(self, name: str, inputs: list[str], results: list[str]) -> str | None:
+        """Why the column seems headed as a result is. A shared first word is a heading too."""
+        heads = {n: band or spoken(n).partition(" ")[0] for n, band in self.sheet.bands.items()}
+        fellows = {n for n in heads if heads[n] == heads[name] != ""}
+        is_with_results = fellows & {self.target.name, *(results if self._is_varied(name) else [])}
         # A heading that runs on past the target outweighs a word such as "initial".
         runs_on = any(self._offset(n) > 0 for n in fellows) and self._is_beforehand(name)
         may_be_read = name in self._numbers and (runs_on or not self._is_named_as_input(name))
-        return "stands under the target's heading" if is_with_target and may_be_read else None
+        is_apart = fellows.isdisjoint(inputs[: len(inputs) // 2])
+        return "is headed as a result is" if is_with_results and is_apart and may_be_read else None
 
     def _in_its_formula(self, inputs: list[str]) -> dict[str, str]:
         """The readings from which the target was worked out, as a strength is from a load."""
@@ -285,11 +292,6 @@ class Layout:
             if explained(logs.drop(columns=[*found]), target) > _EXACTLY:
                 found[name] = "with other columns, it gives the target almost exactly"
         return found
-
-    def _as_kin(self, name: str, results: list[str]) -> str | None:
-        units = {self._unit(other) for other in results if self._are_alike(name, other)} - {""}
-        is_kin = self._unit(name) in units and self._may_be_read(name)
-        return "has another result's unit, and a like name or heading" if is_kin else None
 
     def _as_twin(self, name: str, inputs: list[str]) -> str | None:
         """Why the column and the target look like two readings, or two forms, of one result."""
@@ -312,9 +314,13 @@ class Layout:
         # A result changes with the specimen. What a study's specimens share was there before.
         if self._changes(name, names) < _SELDOM:
             return True
-        rows = self._scores(name, [other for other in names if other != name])
+        return self._is_tidy and not self._is_caused(name, [n for n in names if n != name])
+
+    def _is_caused(self, name: str, inputs: list[str]) -> bool:
+        """Whether the inputs predict the column much as they predict the target."""
+        rows = self._scores(name, inputs)
         caused, target_caused = (explained(rows[:, 1:-1], rows[:, end]) for end in (0, -1))
-        return self._is_tidy and caused < _CAUSED * max(target_caused, _CAUSED)
+        return caused >= _CAUSED * max(target_caused, _CAUSED)
 
     def _changes(self, name: str, names: list[str]) -> float:
         """How often the column changes where the design does. NaN if nothing was set."""
@@ -328,12 +334,6 @@ class Layout:
         """The column, the numbers among `inputs` and the target, where the first has a value."""
         rows = self._numbers[[name, *self._numbers.filter(inputs)]].join(self.target)
         return rows[rows[name].notna()].apply(standardised, as_logarithm=True).to_numpy()
-
-    def _are_alike(self, name: str, other: str) -> bool:
-        first, second, bands = spoken(name), spoken(other), self.sheet.bands
-        common = SequenceMatcher(None, first, second).find_longest_match().size
-        is_alike = common > 1 and common >= _SIMILAR_NAMES * min(len(first), len(second))
-        return is_alike or (bands[name] == bands[other] and bands[name] != "")
 
     def _is_weighed(self, name: str) -> bool:  # as a cube is, before it is crushed
         return self._lists_a_mix and bool(_OF_A_SPECIMEN.search(spoken(name)))

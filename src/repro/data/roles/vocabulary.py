@@ -9,7 +9,7 @@ from repro.data.names import plain, split_unit, without_unit, words
 from repro.data.units import is_unit
 
 _TIME_UNIT = re.compile(
-    r"d|days?|s|sec|h|hrs?|hours?|min|wks?|weeks?|months?|y|yrs?|years?|tage?|天|сут"
+    r"d|days?|s|sec|h|hrs?|hours?|min(?:ute)?s?|wks?|weeks?|months?|y|yrs?|years?|tage?|天|сут"
 )
 _AGE_NAME = re.compile(
     r"\b(?:ages?|time|duration|period|curing|days?|hours?|weeks?|months?|maturity|âge|jours?|temps"
