@@ -298,13 +298,6 @@ def test_a_sparse_input_is_kept_and_not_asked_about():
     assert (len(read), read.unreported, read.questions) == (120, ["N (MPa)"], [])
 
 
-def test_a_flag_beside_the_results_is_asked_about():
-    table, _, rng = specimens()
-    table.insert(3, "F/EF", rng.integers(0, 2, 120))
-    assert not load_table(table, "zu").questions
-    assert asked(load_table(table.assign(po=rng.random(120)), "zu")) == ["F/EF"]
-
-
 def test_results_on_both_sides_of_the_target_are_known_by_their_likeness():
     table, _, rng = specimens()
     table.insert(3, "dmax+ (%)", rng.uniform(1, 3, 120).round(2))
@@ -446,3 +439,37 @@ def test_recipes_that_all_cite_one_paper_are_no_studies():
     assert load_table(table, "zu").source_column is None
     table["vo"] = np.repeat([f"Blend (Aho et al. 201{k})" for k in range(6)], 20)
     assert load_table(table, "zu").source_column == "vo"
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_one_odd_column_among_the_results_hides_none_beyond_it(seed):
+    table, scatter, rng = planned(seed, 6)
+    for name in ("po", "pe", "pi", "pu"):
+        table[name] = (300 + scatter + rng.normal(0, 7, 120)).round(2)
+    table["ne"] = rng.integers(1, 4, 120)
+    read = load_table(table[["ka", "lo", "po", "pe", "ne", "zu", "pi", "pu"]], "zu")
+    assert read.inputs == ["ka", "lo"] and {"po", "pe"} <= set(asked(read))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_second_result_after_a_leading_target_is_asked_about(seed):
+    table, scatter, rng = specimens(seed)
+    table["po"] = (300 - 9 * table["mi"] + 2 * scatter + rng.normal(0, 4, 120)).round(1)
+    read = load_table(table[["zu", "po", *INPUTS]], "zu")
+    assert (read.inputs, asked(read)) == (INPUTS, ["po"])
+    assert not load_table(table[["zu", *INPUTS]], "zu").questions
+
+
+def test_a_count_that_is_named_as_a_label_is_asked_about_amid_the_inputs():
+    table, _, rng = specimens()
+    table.insert(2, "nO", rng.integers(1, 6, 120))
+    table["zu"] += 5 * table["nO"]
+    assert asked(load_table(table, "zu")) == ["nO"]
+    assert not load_table(table[["nO", *INPUTS, "zu"]], "zu").questions
+
+
+def test_past_a_result_a_size_further_on_makes_no_reading_an_input():
+    table, scatter, rng = specimens()
+    table["Peak load"], table["po"] = rng.random(120), (50 + scatter).round(1)
+    table["Height"] = rng.uniform(60, 64, 120).round(1)
+    assert load_table(table, "zu").questions[0].answers[0].keys == {"exclude": ["po"]}

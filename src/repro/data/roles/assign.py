@@ -101,6 +101,8 @@ def _read_columns(roles: Roles, named: list[str]) -> None:
     """Read each column that could be an input, and set the labels aside."""
     sheet = roles.sheet
     names = [name for name in sheet.names if name not in roles.decided]
+    after_the_target = sheet.names[sheet.names.index(str(roles.target.name)) :]
+    follows_a_number = False
     for name in names:
         if name in named:
             roles.read(name)
@@ -115,8 +117,10 @@ def _read_columns(roles: Roles, named: list[str]) -> None:
                     raise
                 roles.decided[name] = ("unused", _NOT_NAMED)
                 continue
-            if why := labels.by_values(column, sheet.units.get(name, ""), len(names) == 1):
+            is_amid = follows_a_number and name not in after_the_target
+            if why := labels.by_values(column, sheet.units.get(name, ""), len(names) == 1, is_amid):
                 roles.decided[name] = ("label", why)
+            follows_a_number |= not why and column.dtype.kind == "f"
 
 
 def _find_constants(roles: Roles, named: list[str]) -> None:

@@ -23,7 +23,6 @@ from repro.data.table import Role
 
 AFTER_THE_TARGET = "stands after the target, where results do"
 LIKE_AN_INPUT = f"looks like an input, but {AFTER_THE_TARGET}"
-MAYBE_OUTCOME = "it stands by the results with two values, as passed or failed does"
 _ENDED = "records how the test ended"
 _NEXT = "stands by the results, and follows the inputs or the target"
 _NEW = "has a new value for each specimen, and stands where results do"
@@ -33,6 +32,7 @@ _MOST_LEVELS_PLANNED = 6
 _CLOSELY = 0.8  # the rank correlation of two results of one specimen
 _SHARED_ERROR = 0.7  # and the correlation of what the inputs leave of each
 _FINER = 4  # a reading has this many times the levels of a usual input
+_SURELY_SET = 3  # a column that is named as an input outweighs this many readings
 _CAUSED = 0.5  # the share of a result's variance that the inputs explain
 _PREDICTED = 0.3  # the usual miss of a prediction, as a share of the target
 _SELDOM, _EACH = 0.3, 0.85  # the share of new specimens at which a column changes
@@ -135,17 +135,21 @@ class Layout:
         is_planned = len(levels) > 1 and (levels <= _MOST_LEVELS_PLANNED).all()
         is_made = self._lists_a_mix or self._is_of_members  # and not found, as a rock is
         found, following = {}, None  # the role of the nearest column to the right that shows one
-        for name in reversed(names):
+        signs = [
+            self._as_test(n) or self._as_prediction(n) or (is_made and self._as_response(n, True))
+            for n in names
+        ]
+        for place, name in reversed([*enumerate(names)]):
             is_varied, is_number = self._is_varied(name), name in self._numbers
             is_set = is_number and self._levels[name] <= _MOST_LEVELS_PLANNED
             is_named = is_number and self._is_named_as_input(name)
-            is_like_an_input = is_named or following == "input"
-            why = self._as_test(name) or self._as_prediction(name)
-            if why := why or (self._as_response(name, True) if is_made else None):
+            is_past_a_result = any(signs[:place])
+            is_like_an_input = is_named or (following == "input" and not is_past_a_result)
+            if why := signs[place]:
                 found[name], following = Verdict("result", why, True), "result"
             elif name in self._ages or (is_set and is_like_an_input):
                 following = "input"
-            elif (is_set or is_named) and following == "result":
+            elif (is_set or is_named) and is_past_a_result and following == "result":
                 found[name] = Verdict("result", _AMONG)
             elif is_set or is_like_an_input:
                 found[name] = Verdict("input", LIKE_AN_INPUT)
@@ -165,14 +169,13 @@ class Layout:
         outwards = sorted(names, key=lambda name: abs(self._offset(name)))
         is_early = len(later) > self._numbers.filter(names).shape[1]
         for name in outwards:
-            rest = [other for other in names if other not in (*found, name)]
+            rest = [other for other in outwards if other not in (*found, name)]
             why = found.get(name) or self._as_twin(name, rest)
             why = why or self._as_neighbour(name, rest, [*found, *results])
             why = why or self._as_response(name, bool(found) or self._is_of_members)
-            is_exposed = (found and not self._is_tidy) or is_early or self._offset(name) > 0
-            if not why and is_exposed and self._may_be_read(name):
-                is_like = self._is_caused(name, rest) or self._follows(name, FOLLOWS)
-                why = _NEXT if is_like else None
+            is_exposed = (found and not self._is_tidy) or self._offset(name) > 0
+            if not why and (is_exposed or is_early) and self._may_be_read(name):
+                why = self._as_next(name, rest, is_early)
             if not why:
                 break
             found[name] = why
@@ -182,16 +185,12 @@ class Layout:
         if all(vocabulary.is_age(name, self._unit(name)) for name in rest + later):
             return {}  # with no specimen described, the study is of one test against another
         # The target need not be the first result. If it leads the sheet, others may end it.
-        for order in (
-            [outwards, outwards[::-1]] if rest and self._offset(rest[-1]) > 0 else [outwards]
-        ):
-            found = self._readings(order, later, [*found, *results]) | found
-        verdicts = {name: Verdict("result", why) for name, why in found.items()}
-        # No fit tells a flag that was set from one that says whether the specimen failed.
-        for name in (n for n in names if results and self._offset(n) == -1 and self._is_flag(n)):
-            verdicts.setdefault(name, Verdict("input", MAYBE_OUTCOME))
+        is_first = rest and self._offset(rest[-1]) > 0
+        for order in [outwards, outwards[::-1]] if is_first else [outwards]:
+            found = self._readings(order, later if is_early else [], [*found, *results]) | found
         suspected = labels.suspected(self.sheet, self.columns[names])
-        return {name: Verdict("label", why) for name, why in suspected.items()} | verdicts
+        verdicts = {name: Verdict("label", why) for name, why in suspected.items()}
+        return verdicts | {name: Verdict("result", why) for name, why in found.items()}
 
     def _readings(self, names: list[str], later: list[str], results: list[str]) -> dict[str, str]:
         """The first of `names` that stand as a block of results, where the rest were set.
@@ -199,12 +198,12 @@ class Layout:
         The block ends where readings most outnumber other columns, so one odd column among the
         results does not hide those beyond it.
         """
-        others = [name for name in names + later if name not in results or name in later]
+        others = [name for name in names if name not in results] + later
         votes = [1 if name in results else self._vote(name, others) for name in names]
         end = int(np.cumsum([0, *votes]).argmax())
         run = [name for name in names[:end] if name not in results]
-        levels = self._levels[[name for name in names[end:] + later if name in others]]
         fewest, finer = (2, 2) if results else (max(2, len(run)), _FINER)
+        levels = self._levels[[name for name in names[end:] if name not in results] + later]
         if len(levels) < fewest or self._is_tidy:
             return {}
         new = [name for name in run if self._levels[name] >= finer * levels.median()]
@@ -215,10 +214,9 @@ class Layout:
         """1 for a column that is new for each specimen, and less the more it seems an input."""
         is_strength = _STRENGTH.search(spoken(name)) or _SYMBOL.match(spoken(name))
         if self._is_named_as_input(name) or self._is_weighed(name):
-            return -3
-        if not self._is_varied(name) or (is_strength and self._is_of_members):
-            return -1
-        return int(self._changes(name, names) >= _EACH)
+            return -_SURELY_SET
+        is_set = not self._is_varied(name) or (is_strength and self._is_of_members)
+        return -1 if is_set else int(self._changes(name, names) >= _EACH)
 
     def _as_test(self, name: str) -> str | None:
         """Why the column's name or heading says that it was measured on the specimen."""
@@ -280,7 +278,7 @@ class Layout:
         # A heading that runs on past the target outweighs a word such as "initial".
         runs_on = any(self._offset(n) > 0 for n in fellows) and self._is_beforehand(name)
         may_be_read = name in self._numbers and (runs_on or not self._is_named_as_input(name))
-        is_apart = fellows.isdisjoint(inputs[: len(inputs) // 2])
+        is_apart = fellows.isdisjoint(inputs[(len(inputs) + 1) // 2 :])
         return "is headed as a result is" if is_with_results and is_apart and may_be_read else None
 
     def _in_its_formula(self, inputs: list[str]) -> dict[str, str]:
@@ -292,6 +290,14 @@ class Layout:
             if explained(logs.drop(columns=[*found]), target) > _EXACTLY:
                 found[name] = "with other columns, it gives the target almost exactly"
         return found
+
+    def _as_next(self, name: str, inputs: list[str], is_early: bool) -> str | None:
+        """Why a column beside the results seems one more. `inputs` run outwards from it."""
+        far = [other for other in inputs[len(inputs) // 2 :] if other in self._numbers]
+        # A rock's or a soil's properties all follow from each other, so there that is no sign.
+        is_telling = self._lists_a_mix or not (far and self._is_caused(far[-1], far[:-1]))
+        is_like = self._follows(name, FOLLOWS) if is_early else self._is_caused(name, inputs)
+        return _NEXT if is_like and (is_early or is_telling) else None
 
     def _as_twin(self, name: str, inputs: list[str]) -> str | None:
         """Why the column and the target look like two readings, or two forms, of one result."""
@@ -312,9 +318,8 @@ class Layout:
         if name not in self._numbers:
             return False
         # A result changes with the specimen. What a study's specimens share was there before.
-        if self._changes(name, names) < _SELDOM:
-            return True
-        return self._is_tidy and not self._is_caused(name, [n for n in names if n != name])
+        is_shared, others = self._changes(name, names) < _SELDOM, [n for n in names if n != name]
+        return is_shared or (self._is_tidy and not self._is_caused(name, others))
 
     def _is_caused(self, name: str, inputs: list[str]) -> bool:
         """Whether the inputs predict the column much as they predict the target."""
@@ -337,10 +342,6 @@ class Layout:
 
     def _is_weighed(self, name: str) -> bool:  # as a cube is, before it is crushed
         return self._lists_a_mix and bool(_OF_A_SPECIMEN.search(spoken(name)))
-
-    def _is_flag(self, name: str) -> bool:
-        is_coded = name not in self._numbers or self.columns[name].max() == 1
-        return self._levels[name] == 2 and is_coded and not self._is_named_as_input(name)
 
     def _may_be_read(self, name: str) -> bool:
         return self._is_varied(name) and not self._is_named_as_input(name)

@@ -15,6 +15,7 @@ from repro.data.roles.vocabulary import is_addition, is_age, is_property
 from repro.data.units import is_unit
 
 A_SOURCE = "says where or when the row was made, or is a remark"
+_AN_ID = "a row number or ID"
 _MOST_CATEGORIES = 20
 _MOST_KINDS = 4  # a column called Sample may hold just cube and cylinder
 _MOST_LEVELS = 10  # of a designed dose, a count of replicates or a number of folds
@@ -48,8 +49,8 @@ _SPLIT_NAME = re.compile(r"train(?:ing)?(?: test(?:ing)?)?(?: set)?|test set|sub
 _COUNTS = ("1 2 3 4 5 6 7 8 9 10", "a b c d e f", "i ii iii iv v vi")
 
 
-def by_values(column: pd.Series, unit: str, is_alone: bool) -> str | None:
-    """Why the column is surely a label. `is_alone` says that it is the only possible input."""
+def by_values(column: pd.Series, unit: str, is_alone: bool, is_amid: bool) -> str | None:
+    """Why the column is surely a label. It may be the only possible input, or amid others."""
     name, known = re.sub("(?i)n°", "no", str(column.name)), column.dropna()
     distinct, spoken, is_quantity = known.unique(), words(name), _is_quantity(name, unit)
     if not len(distinct):
@@ -62,12 +63,13 @@ def by_values(column: pd.Series, unit: str, is_alone: bool) -> str | None:
     if _SPLIT_NAME.fullmatch(spoken) and not unit and _has_few_levels(known):
         return MARKS_THE_SPLIT
     if column.dtype.kind == "f":
-        is_code = (known % 1 == 0).all() or known.is_monotonic_increasing or "id" in spoken.split()
+        is_id = "id" in spoken.split()
+        is_code = (known % 1 == 0).all() or known.is_monotonic_increasing or is_id
         if is_named and (is_code or len(distinct) > _MOSTLY * len(known)):
-            return "a row number or ID"
+            return None if is_amid and not is_id and _has_few_levels(known) else _AN_ID
         # A dosage or an age may run 1, 2, 3 as well, so the values alone do not decide.
         is_count = counts_rows(known) or (known.min() == 1 and counts_rows(known.sort_values()))
-        return "a row number or ID" if is_count and not is_quantity and not is_alone else None
+        return _AN_ID if is_count and not is_quantity and not is_alone else None
     sample = distinct[:_TEXTS_SAMPLED]
     if holds_split_labels(known):
         return MARKS_THE_SPLIT
@@ -90,6 +92,8 @@ def suspected(sheet: Sheet, columns: pd.DataFrame) -> dict[str, str]:
         known, is_text = column.dropna(), name not in numbers
         if is_text and known.nunique() > _MOST_CATEGORIES:
             found[name] = f"text with over {_MOST_CATEGORIES} different values"
+        if name in whole and by_values(column, sheet.units.get(name, ""), False, False):
+            found[name] = "is named as a label, but may count something"
         counts_on = name in whole and known.nunique() > _MOST_LEVELS and _is_serial(known)
         is_quantity = _is_quantity(name, sheet.units.get(name, ""))  # N may be blows, or rows
         if (is_quantity and not (counts_on and len(name) == 1)) or not (is_text or name in whole):

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from repro.data.roles import gaps
-from repro.data.roles.doubts import LIKE_AN_INPUT, MAYBE_OUTCOME, Layout, Verdict
+from repro.data.roles.doubts import LIKE_AN_INPUT, Layout, Verdict
 from repro.data.roles.stakes import Stakes
 from repro.data.table import Answer, Question
 
@@ -54,7 +54,7 @@ def settled(layout: Layout, excluded: list[str]) -> tuple[dict[str, Verdict], li
 
 def _at_stake(stakes: Stakes, columns: pd.DataFrame, doubts: dict[str, Verdict]) -> list[str]:
     """The columns that matter by themselves, or once the others that matter are taken."""
-    found = [n for n, v in doubts.items() if v.why == MAYBE_OUTCOME or stakes.matter(columns[[n]])]
+    found = [name for name in doubts if stakes.matter(columns[[name]])]
     taken = columns[found]
     found += [n for n in doubts if found and n not in found and stakes.matter(columns[[n]], taken)]
     # Inputs that act together may each seem to do little.
