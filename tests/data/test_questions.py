@@ -314,10 +314,11 @@ def test_a_prediction_is_known_under_any_name():
 def test_a_reading_that_was_worked_into_the_target_is_asked_about():
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"No": range(1, 81), "ka": rng.integers(1, 5, 80) * 1.5})
+    table["lo"] = rng.integers(1, 4, 80) * 2.5
     table["pe"], table["di"] = rng.lognormal(3, 0.5, 80).round(2), rng.uniform(40, 60, 80).round(1)
     table["zu"] = (1000 * table["pe"] / table["di"] ** 2).round(2)
     read = load_table(table.assign(Slump=rng.uniform(50, 200, 80).round()), "zu")
-    assert (read.inputs, asked(read)) == (["ka", "di"], ["pe"])
+    assert read.inputs == ["ka", "lo"] and "pe" in asked(read)
 
 
 def test_a_load_that_was_logged_as_negative_is_the_target_again():

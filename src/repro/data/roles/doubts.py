@@ -37,7 +37,6 @@ _CAUSED = 0.5  # the share of a result's variance that the inputs explain
 _PREDICTED = 0.3  # the usual miss of a prediction, as a share of the target
 _SELDOM, _EACH = 0.3, 0.85  # the share of new specimens at which a column changes
 _WORKED_OUT = 0.97  # the shared error of a column that was worked out from the target
-_EXACTLY = 0.995  # the share of a target that is explained by what it was worked out from
 
 _OUTPUT = re.compile(
     r"\b(?:outputs?|r[eé]sult\w*|responses?|targets|dependent|hardened|ergebnis\w*)\b|结果|输出"
@@ -179,8 +178,6 @@ class Layout:
             if not why:
                 break
             found[name] = why
-        if found or results:
-            found |= self._in_its_formula([name for name in names if name not in found])
         rest = [name for name in outwards if name not in found]
         if all(vocabulary.is_age(name, self._unit(name)) for name in rest + later):
             return {}  # with no specimen described, the study is of one test against another
@@ -280,16 +277,6 @@ class Layout:
         may_be_read = name in self._numbers and (runs_on or not self._is_named_as_input(name))
         is_apart = fellows.isdisjoint(inputs[(len(inputs) + 1) // 2 :])
         return "is headed as a result is" if is_with_results and is_apart and may_be_read else None
-
-    def _in_its_formula(self, inputs: list[str]) -> dict[str, str]:
-        """The readings from which the target was worked out, as a strength is from a load."""
-        logs = self._numbers.filter(inputs).apply(standardised, as_logarithm=True)
-        target, found = standardised(self.target, as_logarithm=True), dict[str, str]()
-        readings = [n for n in logs if self._may_be_read(n) and self._follows(n, FOLLOWS)]
-        for name in reversed(readings):
-            if explained(logs.drop(columns=[*found]), target) > _EXACTLY:
-                found[name] = "with other columns, it gives the target almost exactly"
-        return found
 
     def _as_next(self, name: str, inputs: list[str], is_early: bool) -> str | None:
         """Why a column beside the results seems one more. `inputs` run outwards from it."""
