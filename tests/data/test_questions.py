@@ -445,11 +445,11 @@ def test_recipes_that_all_cite_one_paper_are_no_studies():
 @pytest.mark.parametrize("seed", SEEDS)
 def test_one_odd_column_among_the_results_hides_none_beyond_it(seed):
     table, scatter, rng = planned(seed, 6)
-    for name in ("po", "pe", "pi", "pu"):
+    for name in ("pa", "po", "pe", "pi", "pu"):
         table[name] = (300 + scatter + rng.normal(0, 7, 120)).round(2)
     table["ne"] = rng.integers(1, 4, 120)
-    read = load_table(table[["ka", "lo", "po", "pe", "ne", "zu", "pi", "pu"]], "zu")
-    assert read.inputs == ["ka", "lo"] and {"po", "pe"} <= set(asked(read))
+    read = load_table(table[["ka", "lo", "pa", "po", "pe", "ne", "zu", "pi", "pu"]], "zu")
+    assert read.inputs == ["ka", "lo"] and {"pa", "po", "pe"} <= set(asked(read))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -474,3 +474,28 @@ def test_past_a_result_a_size_further_on_makes_no_reading_an_input():
     table["Peak load"], table["po"] = rng.random(120), (50 + scatter).round(1)
     table["Height"] = rng.uniform(60, 64, 120).round(1)
     assert load_table(table, "zu").questions[0].answers[0].keys == {"exclude": ["po"]}
+
+
+def test_a_flag_beside_the_results_is_in_doubt():
+    table, scatter, rng = specimens()
+    table.insert(3, "F/EF", (scatter > 0) * 1)
+    assert not load_table(table, "zu").questions
+    assert asked(load_table(table.assign(po=rng.random(120)), "zu")) == ["F/EF"]
+
+
+def test_the_targets_heading_outweighs_a_word_for_an_age():
+    table, _, rng = specimens()
+    table.insert(3, "zu other age", rng.uniform(20, 60, 120).round(1))
+    table = table.rename(columns={"zu": "zu best"}).assign(**{"zu wet": rng.random(120)})
+    assert load_table(table, "zu best").inputs == INPUTS
+
+
+def test_a_row_of_descriptions_under_the_names_holds_no_names(tmp_path):
+    table = specimens()[0]
+    notes = [f"What the column {name} holds, as the curators of the table put it" for name in table]
+    lines = [",".join(table), ";".join([*notes, "Hidden"]).replace(",", "").replace(";", ",")]
+    (tmp_path / "t.csv").write_text(
+        "\n".join(lines) + "\n" + table.to_csv(header=False, index=False)
+    )
+    read = load_table(tmp_path / "t.csv", "zu")
+    assert (read.inputs, len(read)) == (INPUTS, 120)

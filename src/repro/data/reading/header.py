@@ -17,6 +17,7 @@ from repro.errors import InputError
 
 _ROWS_SEARCHED = 200
 _NAMES_SOUGHT = 10
+_LONGEST_NAME = 45  # characters, as a rule
 _NO_UNIT = re.compile(r"[-–—/]*|\d\d?|units?:?|einheit|none|no\.?|n/?a")
 # Headings such as `28 d` or `Mean` say little without the one above them.
 _NEEDS_GROUP = re.compile(r"\d+[ -]?(d|days?)?|mean|avg|average|sd|std|min|max")
@@ -48,6 +49,10 @@ class _Row:
     @property
     def variety(self) -> int:
         return len({text for text in self.texts if not is_missing(text)})
+
+    @property
+    def usual_length(self) -> float:
+        return float(np.median([len(text) for text in self.wording] or [0]))
 
 
 def find_header(grid: Grid, wanted: Sequence[str], also: Sequence[str]) -> Header | None:
@@ -196,8 +201,8 @@ def _divides_headings(upper: _Row, lower: _Row) -> bool:
     under = np.array([not is_missing(text) for text in lower.texts])
     if lower.variety < 2 or not (under & ~over).any():
         return False
-    if not lower.numeric.any():
-        return True
+    if not lower.numeric.any():  # sentences describe the columns, and do not name them
+        return lower.usual_length <= max(_LONGEST_NAME, 2 * upper.usual_length)
     # Ages such as 7 and 28 are headings if they stand under merged cells and nowhere else.
     covered = ~over & under & (over.cumsum() > 0)
     merged = covered | np.append(covered[1:], False)

@@ -32,7 +32,7 @@ _MOST_LEVELS_PLANNED = 6
 _CLOSELY = 0.8  # the rank correlation of two results of one specimen
 _SHARED_ERROR = 0.7  # and the correlation of what the inputs leave of each
 _FINER = 4  # a reading has this many times the levels of a usual input
-_SURELY_SET = 3  # a column that is named as an input outweighs this many readings
+_SET, _SURELY_SET = 2, 3  # the readings that a column outweighs, by its values or by its name
 _CAUSED = 0.5  # the share of a result's variance that the inputs explain
 _PREDICTED = 0.3  # the usual miss of a prediction, as a share of the target
 _SELDOM, _EACH = 0.3, 0.85  # the share of new specimens at which a column changes
@@ -187,6 +187,8 @@ class Layout:
             found = self._readings(order, later if is_early else [], [*found, *results]) | found
         suspected = labels.suspected(self.sheet, self.columns[names])
         verdicts = {name: Verdict("label", why) for name, why in suspected.items()}
+        for name in (n for n in rest[:1] if results and self._is_flag(n)):
+            verdicts[name] = Verdict("input", "stands by the results, as passed or failed does")
         return verdicts | {name: Verdict("result", why) for name, why in found.items()}
 
     def _readings(self, names: list[str], later: list[str], results: list[str]) -> dict[str, str]:
@@ -213,7 +215,7 @@ class Layout:
         if self._is_named_as_input(name) or self._is_weighed(name):
             return -_SURELY_SET
         is_set = not self._is_varied(name) or (is_strength and self._is_of_members)
-        return -1 if is_set else int(self._changes(name, names) >= _EACH)
+        return -_SET if is_set else int(self._changes(name, names) >= _EACH)
 
     def _as_test(self, name: str) -> str | None:
         """Why the column's name or heading says that it was measured on the specimen."""
@@ -263,20 +265,19 @@ class Layout:
         is_patchy = column.isna().mean() > FEW and not is_dose
         if is_patchy and self._lists_a_mix and not self._is_named_as_input(name):
             return "stands beside the target, and was measured for only some mixes"
-        is_named = _RESPONSE.search(spoken(name)) and not self._is_beforehand(name)
-        is_response = is_expected and is_named and self._is_varied(name)
-        return "is named as a response" if is_response else None
+        is_named = is_expected and _RESPONSE.search(spoken(name)) and not self._is_beforehand(name)
+        return "is named as a response" if is_named and self._is_varied(name) else None
 
     def _as_neighbour(self, name: str, inputs: list[str], results: list[str]) -> str | None:
         """Why the column seems headed as a result is. A shared first word is a heading too."""
         heads = {n: band or spoken(n).partition(" ")[0] for n, band in self.sheet.bands.items()}
         fellows = {n for n in heads if heads[n] == heads[name] != ""}
         is_with_results = fellows & {self.target.name, *(results if self._is_varied(name) else [])}
-        # A heading that runs on past the target outweighs a word such as "initial".
-        runs_on = any(self._offset(n) > 0 for n in fellows) and self._is_beforehand(name)
-        may_be_read = name in self._numbers and (runs_on or not self._is_named_as_input(name))
-        is_apart = fellows.isdisjoint(inputs[(len(inputs) + 1) // 2 :])
-        return "is headed as a result is" if is_with_results and is_apart and may_be_read else None
+        # A heading that runs on past the target outweighs a word such as "initial" or "age".
+        runs_on = self.target.name in fellows and any(self._offset(n) > 0 for n in fellows - {name})
+        is_input = name in self._ages or (self._is_named_as_input(name) and not runs_on)
+        is_apart = name in self._numbers and fellows.isdisjoint(inputs[(len(inputs) + 1) // 2 :])
+        return "is headed as a result is" if is_with_results and is_apart and not is_input else None
 
     def _as_next(self, name: str, inputs: list[str], is_early: bool) -> str | None:
         """Why a column beside the results seems one more. `inputs` run outwards from it."""
@@ -329,6 +330,10 @@ class Layout:
 
     def _is_weighed(self, name: str) -> bool:  # as a cube is, before it is crushed
         return self._lists_a_mix and bool(_OF_A_SPECIMEN.search(spoken(name)))
+
+    def _is_flag(self, name: str) -> bool:
+        is_coded = name not in self._numbers or self.columns[name].max() == 1
+        return self._levels[name] == 2 and is_coded and not self._is_named_as_input(name)
 
     def _may_be_read(self, name: str) -> bool:
         return self._is_varied(name) and not self._is_named_as_input(name)

@@ -14,11 +14,9 @@ _MOSTLY = 0.8
 
 
 def holds_split_labels(labels: pd.Series) -> bool:
-    counts = labels.value_counts()
-    spoken = counts.index.astype(str).str.casefold().str.removesuffix(" set")
+    spoken = labels.dropna().astype(str).str.casefold().str.removesuffix(" set")
     is_mark = spoken.isin(["train", "training", "test", "testing"])
-    marked = counts[is_mark | spoken.str.startswith("val")].sum()
-    return bool(is_mark.any() and marked > _MOSTLY * counts.sum())
+    return bool(is_mark.any() and (is_mark | spoken.str.startswith("val")).mean() > _MOSTLY)
 
 
 def find_split_column(sheet: Sheet, name: str) -> str:

@@ -36,8 +36,7 @@ def standardised(column: pd.Series, as_logarithm: bool = False) -> np.ndarray:
 
 def dummies(column: pd.Series) -> np.ndarray:
     """A column of 0 and 1 for each level. A gap is a level too."""
-    codes, levels = pd.factorize(column, use_na_sentinel=False)
-    return (codes[:, None] == np.arange(len(levels))).astype(float)
+    return pd.get_dummies(column, dummy_na=column.hasnans).to_numpy(float)
 
 
 def paired(first: pd.Series, second: pd.Series) -> tuple[np.ndarray, np.ndarray]:
