@@ -23,13 +23,13 @@ KERNELS = """
 import json
 import numpy as np
 from repro.models import Rows
-from repro.models.kernels import loops
+from repro.compiled import _without_reference_counts
 from repro.models.registry import FAMILIES
 
 X = np.random.default_rng(0).random((40, 3))
 rows, rng = Rows(X, np.sin(3 * X[:, 0]) + X[:, 1], np.arange(40)), np.random.default_rng(0)
 fits = [FAMILIES[name](**FAMILIES[name].smoke).fit(rows, rng) for name in ("elm", "svr", "ann")]
-print(json.dumps([loops.loop is loops.kernel, [form.predict(X).tolist() for form in fits]]))
+print(json.dumps([not _without_reference_counts(), [form.predict(X).tolist() for form in fits]]))
 """
 BROKEN_CACHES = {
     "moved": "import numba.core.ccallback; del numba.core.caching.FunctionCache",

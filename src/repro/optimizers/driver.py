@@ -139,7 +139,7 @@ def _evaluate(positions: Array, run: Run, fun: Objective) -> Array:
     return fitness
 
 
-@compiled()
+@compiled(allocates=False)
 def _clip(positions: Array, low: Array, high: Array) -> None:
     """Move each coordinate into the box, in place. A NaN goes to the lower bound."""
     count, dimensions = positions.shape
@@ -151,7 +151,7 @@ def _clip(positions: Array, low: Array, high: Array) -> None:
             positions[i, j] = value if value < high[j] else high[j]
 
 
-@compiled()
+@compiled(allocates=False)
 def _lowest(fitness: Array) -> tuple[int, float]:
     """Return the row and value of the first lowest fitness. Each NaN becomes infinity."""
     row = 0

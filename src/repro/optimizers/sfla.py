@@ -90,7 +90,7 @@ def _landmarks(frogs: Array, memeplexes: int, box: Array) -> Array:
     return marks
 
 
-@compiled()
+@compiled(allocates=False)
 def _leap(
     tries: Array,
     try_fitness: Array,
@@ -108,7 +108,7 @@ def _leap(
     return _propose(tries, leapers, turns, frogs, fitness, plan)
 
 
-@compiled()
+@compiled(allocates=False)
 def _propose(
     tries: Array, leapers: Indices, turns: Indices, frogs: Array, fitness: Array, plan: tuple
 ) -> int:
@@ -147,7 +147,7 @@ def _propose(
     return count
 
 
-@compiled()
+@compiled(allocates=False)
 def _accept(
     tries: Array, try_fitness: Array, leapers: Indices, turns: Indices, frogs: Array, fitness: Array
 ) -> None:

@@ -16,6 +16,7 @@ _REMEMBERED = 251  # positions; a prime spreads them evenly over the slots
 _RIDGE_DOUBT = 1e-12  # the share of the error that rounding may shift through the ridge term
 _DEPENDENT = 1e-12  # a direction weaker than this share of the strongest is mostly rounding noise
 _SMALLEST_PIVOT = 1e-13  # as a share of its diagonal entry; below it, Gram-Schmidt takes over
+_STRAIGHT = 0.8  # with sums below this, Cholesky fails as a rule, and is not tried
 _ROUNDING = 1e-16  # the square of the rounding, with sixteen digits to spare
 _LARGEST_CORRECTION = 1e-7  # as a share of the squared residual; what remains is far smaller
 
@@ -71,9 +72,12 @@ def _solve_batch(positions: Array, data: tuple, room: tuple, errors: Array, outp
             output = slot[size + 1 :]
             for i in range(size):
                 exponents[i] = -LOG2_E * position[i]
-            is_wild = not dot(exponents, exponents) * reach < LARGEST_EXPONENT**2
-            _activate(exponents, inputs, weights, layer, is_wild)
-            error = _by_cholesky(layer, target, alpha, gram, spare, residual, output)
+            largest = np.sqrt(dot(exponents, exponents) * reach)  # of any neuron's sum
+            _activate(exponents, inputs, weights, layer, not largest < LARGEST_EXPONENT)
+            # Nearly straight neurons depend on each other, if there are more than a line has terms.
+            error, is_straight = -1.0, largest < _STRAIGHT and hidden > len(inputs) + 1
+            if alpha > 0.0 or not is_straight:
+                error = _by_cholesky(layer, target, alpha, gram, spare, residual, output)
             if not error >= 0.0:
                 error = _by_gram_schmidt(layer, target, alpha, recipes, products, residual, output)
             slot[size] = error

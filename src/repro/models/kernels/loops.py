@@ -1,6 +1,5 @@
 """The decorators and arrays that the compiled loops share."""
 
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,15 +11,9 @@ from repro.models.kernels.simd import LANES
 Array = np.ndarray
 # Sums may be reordered and fused. NaN and infinity keep their meaning.
 _FAST: dict[str, Any] = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
-kernel = loop = compiled(nogil=True, **_FAST)
+kernel = compiled(nogil=True, **_FAST)
+loop = compiled(allocates=False, **_FAST)
 inlined: Any = njit(inline="always", **_FAST)
-# A `loop` allocates nothing, and is quicker without reference counts. The option is private to
-# Numba, so it is used only where it exists.
-with suppress(ImportError):
-    from numba.core.cpu import CPUTargetOptions
-
-    if hasattr(CPUTargetOptions, "_nrt"):
-        loop = compiled(_nrt=False, **_FAST)
 
 
 def aligned_zeros(rows: int, columns: int) -> Array:

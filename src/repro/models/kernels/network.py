@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from repro.models.kernels.loops import Array, aligned_zeros, kernel, loop
+from repro.models.kernels.loops import Array, aligned_zeros, loop
 from repro.models.kernels.powers import LOG2_E, limited, logistic2
 from repro.models.kernels.simd import LANES, filled, load, store
 
@@ -78,7 +78,7 @@ def backward(weights: Array, sizes: Array, kind: int, signals: Array, slopes: Ar
                     row[i] *= 1.0 - signal[i] * signal[i]
 
 
-@kernel
+@loop
 def batch_rmse(
     positions: Array, sizes: Array, kind: int, signals: Array, y: Array, errors: Array
 ) -> None:
