@@ -314,11 +314,11 @@ def test_a_prediction_is_known_under_any_name():
 def test_a_reading_that_was_worked_into_the_target_is_asked_about():
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"No": range(1, 81), "ka": rng.integers(1, 5, 80) * 1.5})
-    table["lo"] = rng.integers(1, 4, 80) * 2.5
-    table["pe"], table["di"] = rng.lognormal(3, 0.5, 80).round(2), rng.uniform(40, 60, 80).round(1)
+    table["pe"] = (table["ka"] * rng.lognormal(3, 0.3, 80)).round(2)
+    table["di"] = rng.choice([40.0, 50, 60], 80)
     table["zu"] = (1000 * table["pe"] / table["di"] ** 2).round(2)
     read = load_table(table.assign(Slump=rng.uniform(50, 200, 80).round()), "zu")
-    assert read.inputs == ["ka", "lo"] and "pe" in asked(read)
+    assert (read.inputs, asked(read)) == (["ka", "di"], ["pe"])
 
 
 def test_a_load_that_was_logged_as_negative_is_the_target_again():
@@ -335,10 +335,10 @@ def test_a_heading_that_runs_past_the_target_outweighs_a_name():
     assert load_table(table.assign(**{"out po": rng.random(120)}), "out zu").inputs == INPUTS
 
 
-def test_a_column_that_is_headed_as_the_target_is_no_input():
-    table, _, rng = specimens()
-    table.insert(3, "out qu", rng.integers(1, 5, len(table)) / 4)
-    assert load_table(table.rename(columns={"zu": "out zu"}), "out zu").inputs == INPUTS
+def test_in_a_tidy_table_a_word_that_is_shared_with_the_target_is_no_doubt():
+    table = specimens()[0].rename(columns={"mi": "Bond length", "zu": "Bond strength"})
+    read = load_table(table, "Bond strength")
+    assert (read.inputs, read.questions) == (["ka", "lo", "Bond length"], [])
 
 
 def test_a_models_error_is_no_input_where_the_target_comes_first():
@@ -390,9 +390,7 @@ def test_a_replicate_number_is_a_label_however_wide_the_scatter(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize(
-    "order", ["No ka lo po zu", "ka lo po zu pu", "zu po ka lo", "zu ka lo po", "po zu ka lo"]
-)
+@pytest.mark.parametrize("order", ["ka lo po zu pu", "zu po ka lo", "zu ka lo po", "po zu ka lo"])
 def test_a_reading_where_results_stand_is_asked_about(order, seed):
     table, scatter, rng = planned(seed, 6)
     table["po"] = (300 + scatter + rng.normal(0, 7, 120)).round(2)
@@ -499,3 +497,29 @@ def test_a_row_of_descriptions_under_the_names_holds_no_names(tmp_path):
     )
     read = load_table(tmp_path / "t.csv", "zu")
     assert (read.inputs, len(read)) == (INPUTS, 120)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_after_an_id_only_a_reading_that_the_inputs_cause_is_in_doubt(seed):
+    table, scatter, rng = planned(seed, 6)
+    table.insert(0, "No", range(1, 121))
+    table.insert(3, "po", (300 + scatter + rng.normal(0, 7, 120)).round(2))
+    assert not load_table(table, "zu").questions
+    assert asked(load_table(table.assign(po=table["po"] + 4 * table["ka"]), "zu")) == ["po"]
+
+
+def test_two_results_in_step_with_the_target_do_not_hide_each_other():
+    table, _, rng = specimens()
+    for name, factor in {"po": 0.1, "pu": 7}.items():
+        table.insert(3, name, (factor * (table["zu"] + rng.normal(0, 1, 120))).round(2))
+    assert load_table(table, "zu").inputs == INPUTS
+
+
+def test_nan_in_a_dose_is_an_empty_cell_in_each_of_its_units():
+    table, strength, rng = concretes()
+    share = rng.choice([0, 10, 20, 30, 40], 90).astype(float)
+    names = ["Tile aggregate replacement (%)", "Tile aggregate (kg/m3)"]
+    for name, dose in zip(names, [share, 9.5 * share], strict=True):
+        table[name] = np.where(share > 0, dose.astype(str), "NaN")
+    read = load_table(table.assign(fc=strength.round(1)), "fc")
+    assert (read.frame[names][share == 0] == 0).all(axis=None) and not read.unreported

@@ -30,6 +30,7 @@ _AMONG = "stands among the results"
 _MOST_LEVELS_SET = 4  # a strength set at 30, 40 and 50 is a level of the design
 _MOST_LEVELS_PLANNED = 6
 _CLOSELY = 0.8  # the rank correlation of two results of one specimen
+_IN_STEP = 0.985  # and that of a prediction in another unit
 _SHARED_ERROR = 0.7  # and the correlation of what the inputs leave of each
 _FINER = 4  # a reading has this many times the levels of a usual input
 _SET, _SURELY_SET = 2, 3  # the readings that a column outweighs, by its values or by its name
@@ -54,10 +55,6 @@ _OTHER_TEST = re.compile(
 )
 _OF_A_SPECIMEN = re.compile(r"densit|weight|mass|moisture|void|poros|[ρωγη]|密度")
 _MEASURED = re.compile(r"\b(?:observed|measured|actual|test\w*|exp\w*)\b")
-_RESPONSE = re.compile(
-    r"\b(?:deflection|displacement|drift|slip|ductility|crack\w*|strain|load|force|absorption"
-    r"|porosity|permeability|peak|ultimate)\b|^δ"
-)
 _FAILURE = re.compile(
     r"\bfailure\b|\b(?:peak|ultimate|max\w*|cracking) (?:load|force|defl)|破[坏壞]"
 )
@@ -132,12 +129,8 @@ class Layout:
     def _after_the_target(self, names: list[str], inputs: list[str]) -> dict[str, Verdict]:
         levels = self._numbers.filter(inputs).nunique()
         is_planned = len(levels) > 1 and (levels <= _MOST_LEVELS_PLANNED).all()
-        is_made = self._lists_a_mix or self._is_of_members  # and not found, as a rock is
         found, following = {}, None  # the role of the nearest column to the right that shows one
-        signs = [
-            self._as_test(n) or self._as_prediction(n) or (is_made and self._as_response(n, True))
-            for n in names
-        ]
+        signs = [self._as_test(n) or self._as_prediction(n) or self._as_patchy(n) for n in names]
         for place, name in reversed([*enumerate(names)]):
             is_varied, is_number = self._is_varied(name), name in self._numbers
             is_set = is_number and self._levels[name] <= _MOST_LEVELS_PLANNED
@@ -169,9 +162,8 @@ class Layout:
         is_early = len(later) > self._numbers.filter(names).shape[1]
         for name in outwards:
             rest = [other for other in outwards if other not in (*found, name)]
-            why = found.get(name) or self._as_twin(name, rest)
+            why = found.get(name) or self._as_twin(name, rest) or self._as_patchy(name)
             why = why or self._as_neighbour(name, rest, [*found, *results])
-            why = why or self._as_response(name, bool(found) or self._is_of_members)
             is_exposed = (found and not self._is_tidy) or self._offset(name) > 0
             if not why and (is_exposed or is_early) and self._may_be_read(name):
                 why = self._as_next(name, rest, is_early)
@@ -179,6 +171,10 @@ class Layout:
                 break
             found[name] = why
         rest = [name for name in outwards if name not in found]
+        # A load that was worked into the target may stand beyond the size that it was divided by.
+        for name in (n for n in rest if (found or results) and self._follows(n, FOLLOWS)):
+            if why := self._as_twin(name, [other for other in rest if other != name]):
+                found[name] = why
         if all(vocabulary.is_age(name, self._unit(name)) for name in rest + later):
             return {}  # with no specimen described, the study is of one test against another
         # The target need not be the first result. If it leads the sheet, others may end it.
@@ -206,6 +202,8 @@ class Layout:
         if len(levels) < fewest or self._is_tidy:
             return {}
         new = [name for name in run if self._levels[name] >= finer * levels.median()]
+        if not results and self.sheet.names[-1] == self.target.name:  # tidy, but for its labels
+            new = [name for name in new if self._is_caused(name, list(levels.index))]
         last = max((k for k in range(end) if names[k] in results + new), default=0)
         return dict.fromkeys(names[:last], _AMONG) | dict.fromkeys(new, _NEW)
 
@@ -250,34 +248,34 @@ class Layout:
         is_namesake = len(symbol) > 1 and spoken(name).replace(" ", "").startswith(symbol)
         if is_namesake and self._unit(name) == self._unit(target) and self._is_varied(name):
             return "has the target's name"
-        is_close = correlation(x, y) >= _CLOSELY and giveaways.are_near(x, y, _PREDICTED)
-        is_like_a_model = is_close and not self._is_named_as_input(name)
-        return "has the target's size and follows it" if is_like_a_model else None
+        least = _CLOSELY if giveaways.are_near(x, y, _PREDICTED) else _IN_STEP
+        is_input = self._is_named_as_input(name) or self._is_weighed(name)
+        is_like_a_model = correlation(x, y) >= least and not is_input
+        return "follows the target as a prediction would" if is_like_a_model else None
 
-    def _as_response(self, name: str, is_expected: bool) -> str | None:
-        """Why a column that is an input in some studies is a result when it is beside results."""
-        column = self.columns[name]
-        if name not in self._numbers or self._levels[name] <= _MOST_LEVELS_PLANNED:
+    def _as_patchy(self, name: str) -> str | None:
+        """Why a mix's column with many gaps is a test that was made on only some."""
+        column, is_number = self.columns[name], name in self._numbers
+        if not (is_number and self._lists_a_mix) or self._levels[name] <= _MOST_LEVELS_PLANNED:
             return None
         # A dash means none of a dose, unless the target has dashes for tests that were not made.
         is_untested = any(map(says_none, self.sheet.cells[self.target.name]))
         is_dose = is_dashed(self.sheet, column) and not is_untested
-        is_patchy = column.isna().mean() > FEW and not is_dose
-        if is_patchy and self._lists_a_mix and not self._is_named_as_input(name):
-            return "stands beside the target, and was measured for only some mixes"
-        is_named = is_expected and _RESPONSE.search(spoken(name)) and not self._is_beforehand(name)
-        return "is named as a response" if is_named and self._is_varied(name) else None
+        is_patchy = column.isna().mean() > FEW and not (is_dose or self._is_named_as_input(name))
+        return "stands beside the target, and was measured for only some" if is_patchy else None
 
     def _as_neighbour(self, name: str, inputs: list[str], results: list[str]) -> str | None:
-        """Why the column seems headed as a result is. A shared first word is a heading too."""
-        heads = {n: band or spoken(n).partition(" ")[0] for n, band in self.sheet.bands.items()}
-        fellows = {n for n in heads if heads[n] == heads[name] != ""}
-        is_with_results = fellows & {self.target.name, *(results if self._is_varied(name) else [])}
+        """Why the column seems headed as a result is. Among results, a first word is a heading."""
+        words = {n: spoken(n).partition(" ")[0] if results else "" for n in self.sheet.names}
+        heads = {n: band or words[n] for n, band in self.sheet.bands.items()}
+        fellows = {n for n in heads if n != name and heads[n] == heads[name] != ""}
         # A heading that runs on past the target outweighs a word such as "initial" or "age".
-        runs_on = self.target.name in fellows and any(self._offset(n) > 0 for n in fellows - {name})
-        is_input = name in self._ages or (self._is_named_as_input(name) and not runs_on)
-        is_apart = name in self._numbers and fellows.isdisjoint(inputs[(len(inputs) + 1) // 2 :])
-        return "is headed as a result is" if is_with_results and is_apart and not is_input else None
+        runs_on = self.target.name in fellows and any(self._offset(n) > 0 for n in fellows)
+        is_banded = self.sheet.bands[name] and not self._is_named_as_input(name)
+        is_like = self._may_be_read(name) or (name in self._numbers and (runs_on or is_banded))
+        is_apart = name not in self._ages and fellows.isdisjoint(inputs[(len(inputs) + 1) // 2 :])
+        is_headed = is_like and is_apart and fellows & {self.target.name, *results}
+        return "is headed as a result is" if is_headed else None
 
     def _as_next(self, name: str, inputs: list[str], is_early: bool) -> str | None:
         """Why a column beside the results seems one more. `inputs` run outwards from it."""
@@ -352,7 +350,8 @@ class Layout:
         return 2 * self._levels[name] >= self.target[self.columns[name].notna()].nunique()
 
     def _follows(self, name: str, least: float) -> bool:
-        return abs(correlation(*paired(self.columns[name].rank(), self.target.rank()))) >= least
+        pairs = paired(self.columns[name].rank(), self.target.rank())
+        return name in self._numbers and abs(correlation(*pairs)) >= least
 
     def _offset(self, name: str) -> int:
         return self.sheet.names.index(name) - self.sheet.names.index(str(self.target.name))

@@ -40,7 +40,7 @@ def nothing_added(sheet: Sheet, columns: pd.DataFrame) -> dict[str, Filling]:
         unknown = marked(sheet, columns[name], is_missing)
         for dose, rows in absent.items():
             # A fibre has no type and no length in exactly the mixes that have no fibre.
-            if _coincide(unknown, rows) and (is_text or _is_size_of(name, dose)):
+            if _coincide(unknown, rows) and (is_text or _is_size_of(sheet, columns[name], dose)):
                 found[name] = Filling(value, unknown.intersection(rows), f"'{dose}' is 0 there")
     return found
 
@@ -70,7 +70,7 @@ def are_too_costly(inputs: pd.DataFrame, most_lost: float) -> bool:
 
 
 def is_empty(cell: Cell) -> bool:
-    return is_blank(cell) or says_none(cell)
+    return is_blank(cell) or says_none(cell) or as_text(cell).casefold() == "nan"
 
 
 def marked(sheet: Sheet, column: pd.Series, test: Callable[[Cell], bool]) -> pd.Index:
@@ -115,8 +115,10 @@ def _taking_its_place(sheet: Sheet, column: pd.Series, numbers: pd.DataFrame) ->
     return next((other for other in others if _is_named_dose(sheet, other)), None)
 
 
-def _is_size_of(name: str, dose: str) -> bool:
-    return any(map(vocabulary.is_surely_added, {*spoken(name).split()} & {*spoken(dose).split()}))
+def _is_size_of(sheet: Sheet, column: pd.Series, dose: str) -> bool:
+    shared = {*spoken(str(column.name)).split()} & {*spoken(dose).split()}
+    is_its_amount = len(shared) > 1 and _is_amount(sheet, column)  # in another unit
+    return is_its_amount or any(map(vocabulary.is_surely_added, shared))
 
 
 def _says_na(cell: Cell) -> bool:
