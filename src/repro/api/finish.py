@@ -18,7 +18,7 @@ from repro.config.typed import Typed
 from repro.errors import Unfinished
 from repro.prediction.saving import save_models
 from repro.report.batch_outline import batch_outline
-from repro.report.build import Outline, Summary, write_report
+from repro.report.build import FOR_DRAWING, Outline, Summary, write_report
 from repro.report.figures.fonts import fonts
 from repro.report.run_outline import run_outline
 from repro.shell import command_line
@@ -29,7 +29,7 @@ from repro.study.folder import MANIFEST, RunFolder
 from repro.study.forecast import Forecast, report_seconds, unnamed_trials
 from repro.study.growth import grow
 from repro.study.runner import missing_trials, run_missing
-from repro.study.workers import local_workers, open_workers
+from repro.study.workers import loading, local_workers, open_workers
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,9 @@ class Job:
             shown = folder.presentation.changed(self.keys, folder.study, folder.table)
             if shown != folder.presentation:  # it is recorded with the files that it makes
                 folder.manifest["presentation"] = shown.model_dump(exclude_defaults=True)
-        return self._report(folder, run_outline(folder, study.figures), study)
+        with loading(study.jobs, *FOR_DRAWING):
+            outline = run_outline(folder, study.figures)
+        return self._report(folder, outline, study)
 
     def _fit(
         self, folder: RunFolder, seeds: int, warnings: Warnings, donors: Sequence[Path]

@@ -18,6 +18,7 @@ from repro.study.folder import RunFolder
 from repro.study.migrations import FORMAT_VERSION
 from repro.study.workers import Workers
 
+FOR_DRAWING = ("matplotlib.figure", "matplotlib.backends.backend_pdf", "fontTools.subset", __name__)
 Sections = dict[str, list[Exhibit]]
 Part = Text | Headline | Exhibit | Labelled
 

@@ -9,6 +9,8 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import psutil
@@ -49,8 +51,14 @@ class _Local:
     def each(
         self, calls: Sequence[Callable[..., T]], receive: Callable[[T], None], *shared: Any
     ) -> None:
-        if not calls:
-            return
+        if calls:
+            with self.started(calls, *shared) as results:
+                for result in results:
+                    receive(result)
+
+    @contextmanager
+    def started(self, calls: Sequence[Callable[..., T]], *shared: Any) -> Iterator[Iterator[T]]:
+        """The results as they come. Leaving the block stops the calls that are still going."""
         config = parallel_config(
             "loky", initializer=_serve, initargs=(os.getpid(),), max_nbytes=None
         )
@@ -60,8 +68,7 @@ class _Local:
             run = Parallel(self.count, return_as="generator_unordered", batch_size=1)
             try:
                 with closing(run((call, shared, {}) for call in calls)) as results:
-                    for result in results:
-                        receive(result)
+                    yield results
             except BrokenProcessPool as error:
                 raise WorkerDied from error
 
@@ -113,6 +120,20 @@ def _called(call: Callable[..., T], *shared: Any) -> T:
 
 def local_workers(jobs: int | None) -> Workers:
     return _Local(jobs or cpu_count())
+
+
+@contextmanager
+def loading(jobs: int | None, *modules: str) -> Iterator[None]:
+    """Have the local workers start and import `modules` while this process does something else."""
+    workers = _Local(jobs or cpu_count())
+    with suppress(WorkerDied), workers.started([partial(_load, modules)] * workers.count) as done:
+        yield
+        list(done)
+
+
+def _load(modules: Sequence[str]) -> None:
+    for module in modules:
+        import_module(module)
 
 
 def _serve(parent: int) -> None:

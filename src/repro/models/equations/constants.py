@@ -8,6 +8,7 @@ from repro.models.equations.box import Box
 from repro.models.equations.terms import ONE, Factor, Pattern, Term, Terms
 from repro.models.kernels import products
 from repro.models.kernels.cholesky import room_for
+from repro.models.kernels.loops import aligned_zeros
 from repro.models.kernels.products import BOTTOM, EXP, POWER, TERM, TOP
 from repro.scaling import spans_orders_of_magnitude
 
@@ -79,7 +80,7 @@ class Sample:
         self._groups = np.append(0, counts.cumsum()), removed / counts, counts**-_CROWDING
         floor = -np.inf if power == 1 else _FLOOR * y.min()
         self._scale = self.y**power if power else np.log(self.y), power, float(floor)
-        slopes, work = np.zeros((_MOST_SLOTS, len(y))), np.zeros((products.WORK_ROWS, len(y)))
+        slopes, work = np.zeros((_MOST_SLOTS, len(y))), aligned_zeros(products.WORK_ROWS, len(y))
         matrices = room_for(_MOST_FREE), room_for(_MOST_FREE)
         self._room = slopes, work, *matrices, np.zeros((2, _MOST_SLOTS))
         self._unweighted: dict[Pattern, np.ndarray] = {}
@@ -132,7 +133,7 @@ class Sample:
     def tangent(self, terms: Terms) -> Tangent:
         slots, (slopes, work, *_) = self._slots(terms), self._room
         products.linearise(*slots[:3], *self._scale, slopes, work)
-        scales = [*slopes[: len(slots.roles)][slots.roles == TERM], work[0].copy()]
+        scales = [*slopes[: len(slots.roles)][slots.roles == TERM], work[0, : len(self.y)].copy()]
         directions = slopes[[*slots.free, len(slots.roles)]]
         for direction in directions:
             products.whiten(direction, *self._groups)

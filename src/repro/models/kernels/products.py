@@ -10,6 +10,8 @@ import numpy as np
 
 from repro.models.kernels.cholesky import factor, substitute_back
 from repro.models.kernels.loops import Array, dot, loop
+from repro.models.kernels.powers import LOG2_E, limited, power2
+from repro.models.kernels.simd import LANES, load, store
 
 TERM, POWER, EXP, TOP, BOTTOM = range(5)
 WORK_ROWS = 5
@@ -23,7 +25,8 @@ def _of_sums(
     roles: Array, columns: Array, numbers: Array, head: int, slopes: Array, work: Array
 ) -> int:
     """Fill in the slopes of one factor's logarithm, and return the slot after the factor."""
-    top, bottom, end = work[3], work[4], head + 1
+    count = columns.shape[1]
+    top, bottom, end = work[3, :count], work[4, :count], head + 1
     for i in range(len(top)):
         top[i] = bottom[i] = 0.0
     while end < len(roles) and roles[end] >= TOP:
@@ -59,7 +62,8 @@ def linearise(
     """Fill in each slot's slopes, and after them the errors, on the scale of `target`.
 
     That scale is the value itself, its root or its logarithm, for a `power` of 1, 0.5 or 0. It is
-    straight below `floor`. The first row of `work` is left with the slope of the scale.
+    straight below `floor`. The first row of `work` is left with the slope of the scale. Its
+    rows are padded to whole vectors.
     """
     stretch, total, product, slot = work[0], work[1], work[2], 0
     for i in range(len(target)):
@@ -78,8 +82,10 @@ def linearise(
                     slopes[head, i] = columns[head, i]
             for i in range(len(target)):
                 product[i] += numbers[head] * slopes[head, i]
+        for i in range(0, len(target), LANES):
+            store(product, i, power2(limited(LOG2_E * load(product, i))))
         for i in range(len(target)):
-            product[i] = columns[first, i] * np.exp(product[i])
+            product[i] *= columns[first, i]
             total[i] += product[i]
         for part in range(first, slot):
             for i in range(len(target)):
