@@ -523,3 +523,12 @@ def test_nan_in_a_dose_is_an_empty_cell_in_each_of_its_units():
         table[name] = np.where(share > 0, dose.astype(str), "NaN")
     read = load_table(table.assign(fc=strength.round(1)), "fc")
     assert (read.frame[names][share == 0] == 0).all(axis=None) and not read.unreported
+
+
+def test_a_cause_in_step_with_the_target_is_no_prediction():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"No": range(1, 61), "e0": rng.uniform(0.5, 2.3, 60).round(3)})
+    table["PI"] = rng.integers(10, 40, 60)
+    table["Cc"] = (0.3 * table["e0"] + rng.normal(0.05, 0.02, 60)).round(3)
+    read = load_table(table, "Cc")
+    assert (read.inputs, read.questions) == (["e0", "PI"], [])

@@ -13,11 +13,12 @@ def load(table, tmp_path):
     return load_table(tmp_path / "t.csv", "fc")
 
 
+@pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("extra", [["Density"], ["Density", "Mass", "Ft"]])
-def test_inputs_measured_on_each_specimen_do_not_part_a_mix(extra, tmp_path):
-    table = mixes()
+def test_inputs_measured_on_each_specimen_do_not_part_a_mix(extra, seed, tmp_path):
+    table, rng = mixes(), np.random.default_rng(seed)
     for name in extra:
-        table.insert(4, name, RNG.normal(2400, 30, 90).round(-1))
+        table.insert(4, name, rng.normal(2400, 30, 90).round(-1))
     table = load(table, tmp_path)
     assert table.groups == list(np.arange(90) // 3)
     assert "Density" in " ".join(table.notes)

@@ -248,10 +248,11 @@ class Layout:
         is_namesake = len(symbol) > 1 and spoken(name).replace(" ", "").startswith(symbol)
         if is_namesake and self._unit(name) == self._unit(target) and self._is_varied(name):
             return "has the target's name"
-        least = _CLOSELY if giveaways.are_near(x, y, _PREDICTED) else _IN_STEP
+        is_near, others = giveaways.are_near(x, y, _PREDICTED), self.columns.columns.drop(name)
         is_input = self._is_named_as_input(name) or self._is_weighed(name)
-        is_like_a_model = correlation(x, y) >= least and not is_input
-        return "follows the target as a prediction would" if is_like_a_model else None
+        is_like = correlation(x, y) >= (_CLOSELY if is_near else _IN_STEP) and not is_input
+        is_like = is_like and (is_near or self._is_caused(name, list(others)))  # unlike a cause
+        return "follows the target as a prediction would" if is_like else None
 
     def _as_patchy(self, name: str) -> str | None:
         """Why a mix's column with many gaps is a test that was made on only some."""
@@ -280,7 +281,7 @@ class Layout:
     def _as_next(self, name: str, inputs: list[str], is_early: bool) -> str | None:
         """Why a column beside the results seems one more. `inputs` run outwards from it."""
         far = [other for other in inputs[len(inputs) // 2 :] if other in self._numbers]
-        # A rock's or a soil's properties all follow from each other, so there that is no sign.
+        # A rock's or a clay's properties all follow from each other, so there that is no sign.
         is_telling = self._lists_a_mix or not (far and self._is_caused(far[-1], far[:-1]))
         is_like = self._follows(name, FOLLOWS) if is_early else self._is_caused(name, inputs)
         return _NEXT if is_like and (is_early or is_telling) else None

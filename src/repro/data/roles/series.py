@@ -65,7 +65,9 @@ def measured_on_specimens(
     age = keys.groups_by(ages)
     levels = numbers.drop(columns=aside, errors="ignore").nunique()
     readings = [n for n in levels.index if levels[n] >= _FEWEST_READINGS or _is_nominal(numbers[n])]
-    candidates = sorted(readings, key=lambda name: -levels[name])[: 2 * _MOST_MEASURED_COLUMNS]
+    finest = sorted(readings, key=lambda name: -levels[name])[: 2 * _MOST_MEASURED_COLUMNS]
+    # At a tie, the column that scatters least is tried first: a specimen's mass before its sand.
+    candidates = sorted(finest, key=lambda name: numbers[name].std() / numbers[name].abs().max())
     found: list[str] = []
     while _share_repeated(keys.groups([*aside, *found]), age) < _MOSTLY:
         counts = {name: keys.count([*aside, *found, name]) for name in candidates}
