@@ -532,3 +532,21 @@ def test_a_cause_in_step_with_the_target_is_no_prediction():
     table["Cc"] = (0.3 * table["e0"] + rng.normal(0.05, 0.02, 60)).round(3)
     read = load_table(table, "Cc")
     assert (read.inputs, read.questions) == (["e0", "PI"], [])
+
+
+def test_a_table_that_a_label_leads_is_not_tidy():
+    table, scatter, rng = planned(0, 6)
+    table.insert(2, "po", (300 + scatter - table["lo"] + rng.normal(0, 7, 120)).round(2))
+    assert not load_table(table, "zu").questions
+    table.insert(0, "vo", np.repeat([*"abcdef"], 20))
+    assert "po" in asked(load_table(table, "zu"))
+
+
+def test_patchy_columns_that_matter_only_together_are_asked_about():
+    rng = np.random.default_rng(0)
+    hardness = rng.normal(0, 1, 480)
+    table = pd.DataFrame({"ka": rng.choice([1.0, 2, 3], 480)})
+    for k in range(12):  # each laboratory made another index test
+        table[f"p{'abcdefghijkl'[k]}"] = np.where(np.arange(480) % 12 == k, hardness + 9, np.nan)
+    table["zu"] = (50 + 3 * table["ka"] + 8 * hardness + rng.normal(0, 4, 480)).round(1)
+    assert len(asked(load_table(table, "zu"))) >= 8

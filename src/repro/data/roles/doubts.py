@@ -93,9 +93,10 @@ class Layout:
     def __post_init__(self) -> None:
         self._numbers, self._levels = self.columns.select_dtypes(float), self.columns.nunique()
         self._ages = [name for name in self._numbers if vocabulary.holds_ages(self.columns[name])]
+        self._labels = labels.suspected(self.sheet, self.columns)
         self._lists_a_mix = vocabulary.lists_a_mix({n: self._unit(n) for n in self._numbers})
-        is_full = self.columns.notna().all(axis=None)
-        self._is_tidy = is_full and self.sheet.names == [*self.columns, self.target.name]
+        is_plain = self.columns.notna().all(axis=None) and not self._labels
+        self._is_tidy = is_plain and self.sheet.names == [*self.columns, self.target.name]
         # If the target is a beam's or a joint's, the strengths of its materials cause it.
         target = str(self.target.name)
         is_force = re.fullmatch(r"[km]?n(?:[·.* -]?mm?)?|kips?", plain(self._unit(target)))
@@ -107,7 +108,7 @@ class Layout:
         names = [name for name in self.columns if name not in copies]
         # The results start at the target or, where that comes first, at a prediction further on.
         described = [name for name in names if name in self._numbers and not self._as_test(name)]
-        before = [name for name in names if self._offset(name) < 0]
+        before = [name for name in names if self.offset(name) < 0]
         is_first = set(before).isdisjoint(described) and len(before) < len(described)
         starts = (k for k, n in enumerate(names) if n in described[2:] and self._as_prediction(n))
         among = names[: next(starts, None)] if is_first else before
@@ -121,9 +122,6 @@ class Layout:
             stems = (f"{result} ", f"{result}_", f"{without_unit(result)}/")
             for name in (n for n in among if n not in found and n.startswith(stems)):
                 found[name] = Verdict("result", f"is named after the result '{result}'")
-        # A sheet that heads its inputs as such has answered for itself.
-        if any("input" in self._with_band(name) for name in among):
-            copies |= {n: v.why for n, v in found.items() if _OUTPUT.search(self._with_band(n))}
         return found | {name: Verdict("result", why, True) for name, why in copies.items()}
 
     def _after_the_target(self, names: list[str], inputs: list[str]) -> dict[str, Verdict]:
@@ -158,13 +156,13 @@ class Layout:
         found = {n: why for n in names if (why := self._as_test(n) or self._as_prediction(n))}
         found = {n: w for n, w in found.items() if w == _ENDED or not self._is_set_among(n, names)}
         # Results stand together, so the search goes out from the target to the first plain input.
-        outwards = sorted(names, key=lambda name: abs(self._offset(name)))
+        outwards = sorted(names, key=lambda name: abs(self.offset(name)))
         is_early = len(later) > self._numbers.filter(names).shape[1]
         for name in outwards:
             rest = [other for other in outwards if other not in (*found, name)]
             why = found.get(name) or self._as_twin(name, rest) or self._as_patchy(name)
             why = why or self._as_neighbour(name, rest, [*found, *results])
-            is_exposed = (found and not self._is_tidy) or self._offset(name) > 0
+            is_exposed = (found and not self._is_tidy) or self.offset(name) > 0
             if not why and (is_exposed or is_early) and self._may_be_read(name):
                 why = self._as_next(name, rest, is_early)
             if not why:
@@ -178,11 +176,10 @@ class Layout:
         if all(vocabulary.is_age(name, self._unit(name)) for name in rest + later):
             return {}  # with no specimen described, the study is of one test against another
         # The target need not be the first result. If it leads the sheet, others may end it.
-        is_first = rest and self._offset(rest[-1]) > 0
+        is_first = rest and self.offset(rest[-1]) > 0
         for order in [outwards, outwards[::-1]] if is_first else [outwards]:
             found = self._readings(order, later if is_early else [], [*found, *results]) | found
-        suspected = labels.suspected(self.sheet, self.columns[names])
-        verdicts = {name: Verdict("label", why) for name, why in suspected.items()}
+        verdicts = {n: Verdict("label", why) for n, why in self._labels.items() if n in names}
         for name in (n for n in rest[:1] if results and self._is_flag(n)):
             verdicts[name] = Verdict("input", "stands by the results, as passed or failed does")
         return verdicts | {name: Verdict("result", why) for name, why in found.items()}
@@ -234,7 +231,7 @@ class Layout:
         follows = self._lists_a_mix and self._follows(name, FOLLOWS)
         is_strength = _STRENGTH.search(words) or sum(map(bool, [is_symbol, is_stress, follows])) > 1
         is_test = (is_strength and not self._is_of_members) or _OTHER_TEST.search(words)
-        is_out_of_place = self._lists_a_mix or self._offset(name) > 0
+        is_out_of_place = self._lists_a_mix or self.offset(name) > 0
         is_of_a_material = is_out_of_place or _STRENGTH.search(target) or _SYMBOL.match(target)
         is_measured = column.nunique() > min(_MOST_LEVELS_SET, column.count() / _MOST_LEVELS_SET)
         return "another test result" if is_test and is_of_a_material and is_measured else None
@@ -271,7 +268,7 @@ class Layout:
         heads = {n: band or words[n] for n, band in self.sheet.bands.items()}
         fellows = {n for n in heads if n != name and heads[n] == heads[name] != ""}
         # A heading that runs on past the target outweighs a word such as "initial" or "age".
-        runs_on = self.target.name in fellows and any(self._offset(n) > 0 for n in fellows)
+        runs_on = self.target.name in fellows and any(self.offset(n) > 0 for n in fellows)
         is_banded = self.sheet.bands[name] and not self._is_named_as_input(name)
         is_like = self._may_be_read(name) or (name in self._numbers and (runs_on or is_banded))
         is_apart = name not in self._ages and fellows.isdisjoint(inputs[(len(inputs) + 1) // 2 :])
@@ -354,7 +351,7 @@ class Layout:
         pairs = paired(self.columns[name].rank(), self.target.rank())
         return name in self._numbers and abs(correlation(*pairs)) >= least
 
-    def _offset(self, name: str) -> int:
+    def offset(self, name: str) -> int:
         return self.sheet.names.index(name) - self.sheet.names.index(str(self.target.name))
 
     def _unit(self, name: str) -> str:

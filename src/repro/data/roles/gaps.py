@@ -35,9 +35,9 @@ def nothing_added(sheet: Sheet, columns: pd.DataFrame) -> dict[str, Filling]:
     absent = {name: columns.index[numbers[name] == 0] for name in doses}
     absent |= {name: absent[name].union(found[name].positions) for name in found}
     for name in (name for name in with_gaps if name not in found):
-        is_text = name not in numbers
-        value = _none_in(columns[name]) if is_text else 0.0
-        unknown = marked(sheet, columns[name], is_missing)
+        is_text, unknown = name not in numbers, marked(sheet, columns[name], is_missing)
+        spelt = (kind for kind in columns[name].dropna().unique() if kind.casefold() == NONE)
+        value = next(spelt, NONE) if is_text else 0.0
         for dose, rows in absent.items():
             # A fibre has no type and no length in exactly the mixes that have no fibre.
             if _coincide(unknown, rows) and (is_text or _is_size_of(sheet, columns[name], dose)):
@@ -147,7 +147,3 @@ def _runs_down_to_none(column: pd.Series) -> bool:
 def _is_far_from_zero(column: pd.Series) -> bool:
     """600 to 900 kg of FA are fine aggregate, which no mix goes without."""
     return column.nunique() > _MOST_LEVELS and column.min() > column.quantile(0.75) / 2
-
-
-def _none_in(categories: pd.Series) -> str:
-    return next((text for text in categories.dropna().unique() if text.casefold() == NONE), NONE)

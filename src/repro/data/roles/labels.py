@@ -84,10 +84,9 @@ def by_values(column: pd.Series, unit: str, is_alone: bool, is_amid: bool) -> st
 
 def suspected(sheet: Sheet, columns: pd.DataFrame) -> dict[str, str]:
     """The columns that may be labels, each with the reason. Labels lead a sheet, as a rule."""
-    numbers = columns.select_dtypes(float)
+    numbers, found = columns.select_dtypes(float), {}
     whole = [name for name in numbers if (numbers[name].dropna() % 1 == 0).all()]
     codes = [n for n in whole if numbers[n].min() <= 1 and numbers[n].max() <= numbers[n].nunique()]
-    found = {}
     for name, column in columns.items():
         known, is_text = column.dropna(), name not in numbers
         if is_text and known.nunique() > _MOST_CATEGORIES:

@@ -1,7 +1,5 @@
 """Settle each doubt by what is at stake: leave the column out, or ask the user."""
 
-import pandas as pd
-
 from repro.data.roles import gaps
 from repro.data.roles.doubts import LIKE_AN_INPUT, Layout, Verdict
 from repro.data.roles.stakes import Stakes
@@ -43,7 +41,7 @@ def settled(layout: Layout, excluded: list[str]) -> tuple[dict[str, Verdict], li
         return verdicts, []
 
     stakes = Stakes(columns[inputs], layout.target)
-    at_stake = _at_stake(stakes, columns, doubts) if inputs else [*doubts]
+    at_stake = _at_stake(stakes, layout, doubts) if inputs else [*doubts]
     for name in doubts.keys() - at_stake:
         role = "unused" if doubts[name].role == "input" else doubts[name].role
         verdicts[name] = Verdict(role, f"{doubts.pop(name).why}, and makes little difference")
@@ -52,12 +50,17 @@ def settled(layout: Layout, excluded: list[str]) -> tuple[dict[str, Verdict], li
     return verdicts, [_question(name, verdict, layout) for name, verdict in doubts.items()]
 
 
-def _at_stake(stakes: Stakes, columns: pd.DataFrame, doubts: dict[str, Verdict]) -> list[str]:
+def _at_stake(stakes: Stakes, layout: Layout, doubts: dict[str, Verdict]) -> list[str]:
     """The columns that matter by themselves, or once the others that matter are taken."""
+    columns, before = layout.columns, [name for name in doubts if layout.offset(name) < 0]
     found = [name for name in doubts if stakes.matter(columns[[name]])]
     taken = columns[found]
     found += [n for n in doubts if found and n not in found and stakes.matter(columns[[n]], taken)]
-    # Inputs that act together may each seem to do little.
+    # Inputs that act together, or are each known for a few rows, may each seem to do little.
+    rest = [name for name in before if name not in found and doubts[name].role != "label"]
+    rest.sort(key=lambda name: stakes.gain(columns[name]))
+    while rest and stakes.matter(columns[rest]):
+        found.append(rest.pop())
     likely = [name for name, verdict in doubts.items() if verdict.why == LIKE_AN_INPUT]
     do_matter = likely and (set(likely) & set(found) or stakes.matter(columns[likely]))
     return found + likely if do_matter else found
