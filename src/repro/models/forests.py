@@ -17,7 +17,7 @@ FOLDS = 5
 MOST_LEAVES = 2000  # of an extra tree, roughly
 WITHOUT_LIGHTGBM = " from scikit-learn"  # ends the name of a part that takes its place
 # On each fold an ensemble is only sketched: few extra trees, or few boosted ones that learn fast.
-_EXTRA_TREES_OF_A_SKETCH, _SHRINKAGE_OF_A_SKETCH = 12, 0.2
+_EXTRA_TREES_OF_A_SKETCH, _SHRINKAGE_OF_A_SKETCH = 12, 0.4
 _MANY_ROWS = 10_000  # above this, boosted trees get more leaves and there are only two folds
 
 

@@ -23,7 +23,7 @@ from repro.models.likelihood import (
 from repro.steps import Steps, Term, term, vector
 
 MOST_ROWS = 2000  # a process should see no more: its cost grows with their cube
-TUNING_ROWS = 560  # the kernel is learned on at most this many random rows
+TUNING_ROWS = 450  # the kernel is learned on at most this many random rows
 _CURVE_LENGTH = 2.0  # the length scale of each input's curve, in standard deviations
 _KNOTS, _REACH = 257, 4.0  # a curve is tabulated at this many places, to this far past the rows
 PRIOR_SD = 1.5  # of a length's logarithm: weak, but it keeps few rows from a wild one
