@@ -9,7 +9,6 @@ from repro.models import Family, Form, Network, Rows, Space, by_study, matern, o
 from repro.models.ann import ANN
 from repro.models.blend import Blend, blend_weights
 from repro.models.forests import FOLDS, WITHOUT_LIGHTGBM, forests, grown
-from repro.models.likelihood import held_out
 from repro.models.rows import folds
 from repro.models.warp import ROOT, Warped, with_doses_lifted
 from repro.settings import Count, setting
@@ -75,18 +74,15 @@ def _one_way(rows: Rows, rng: np.random.Generator) -> Form:
 
 
 def _processes(rows: Rows, rng: np.random.Generator) -> by_study.Parts:
-    parts, few = by_study.Parts(), rng.permutation(len(rows.y))[: matern.TUNING_ROWS]
-    kernels: dict[bool, np.ndarray] = {}  # processes on the same inputs have nearly one kernel
+    parts = by_study.Parts()
     for name, (log_inputs, power, smooth) in _PROCESSES.items():
         warp = Warped.of(rows, log_inputs, power)
         if power == ROOT and warp.power != ROOT:
             continue  # a negative target has neither root nor logarithm: keep one of the two
-        X, y, groups = warp.inputs(rows.X), warp.target(rows.y), rows.groups
-        near = kernels.get(log_inputs)
-        kernels[log_inputs] = matern.learned(X[few], y[few], groups[few], smooth, near)
-        inner, inverse = matern.solved(X, y, groups, smooth, kernels[log_inputs])
+        X, y = warp.inputs(rows.X), warp.target(rows.y)
+        inner, predicted = matern.fit(X, y, rows.groups, smooth, rng)
         name = name if warp.power == power else "a Gaussian process on the inputs' logarithms"
-        parts[name] = replace(warp, inner=inner), warp.undone(held_out(inverse, y, groups))
+        parts[name] = replace(warp, inner=inner), warp.undone(predicted)
     return parts
 
 

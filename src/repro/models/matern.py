@@ -23,7 +23,7 @@ from repro.models.likelihood import (
 from repro.steps import Steps, Term, term, vector
 
 MOST_ROWS = 2000  # a process should see no more: its cost grows with their cube
-TUNING_ROWS = 450  # the kernel is learned on at most this many random rows
+_TUNING_ROWS = 450  # the kernel is learned on at most this many random rows
 _CURVE_LENGTH = 2.0  # the length scale of each input's curve, in standard deviations
 _KNOTS, _REACH = 257, 4.0  # a curve is tabulated at this many places, to this far past the rows
 PRIOR_SD = 1.5  # of a length's logarithm: weak, but it keeps few rows from a wild one
@@ -170,20 +170,21 @@ def fit(
     X: np.ndarray, y: np.ndarray, groups: np.ndarray, smooth: bool, rng: np.random.Generator
 ) -> tuple[MaternSum, np.ndarray]:
     """Return the model, and what it would predict for each group without that group's rows."""
-    few = rng.permutation(len(y))[:TUNING_ROWS]
+    few = rng.permutation(len(y))[:_TUNING_ROWS]
     form, inverse = solved(X, y, groups, smooth, learned(X[few], y[few], groups[few], smooth))
     return form, held_out(inverse, y, groups)
 
 
-def learned(
-    X: np.ndarray, y: np.ndarray, groups: np.ndarray, smooth: bool, near: np.ndarray | None = None
-) -> np.ndarray:
-    """Return the likeliest kernel's logarithms. Those of a kernel `near` it save most steps."""
+def learned(X: np.ndarray, y: np.ndarray, groups: np.ndarray, smooth: bool) -> np.ndarray:
+    """Return the likeliest kernel's logarithms.
+
+    A start from another process's kernel would save little time, and makes a blend's parts alike.
+    """
     fixed = _fixed_kernels(X, groups, smooth)
     posterior = partial(negative_log_posterior, X=X, y=y, fixed=fixed, smooth=smooth)
     usual = np.array([*_START, *[usual_length(X)] * X.shape[1]])
     bounds = [*_BOUNDS, *[LENGTH_BOUNDS] * X.shape[1]]
-    return likeliest(posterior, usual if near is None else near, bounds).logs
+    return likeliest(posterior, usual, bounds).logs
 
 
 def solved(
