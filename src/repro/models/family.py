@@ -14,10 +14,10 @@ from repro.models.racing import Race
 from repro.models.rows import Rows
 from repro.models.space import Choice, Range, Space, range_of
 from repro.models.switches import INPUTS, Switch, parted, with_switches
+from repro.optimizers.driver import Fitness
 from repro.references import CITATIONS
 from repro.settings import Folds, checked, choices_of, setting, takes_fractions
 
-Fitness = Callable[[np.ndarray], np.ndarray]
 FAMILIES: dict[str, type["Family"]] = {}
 _REMEMBERED_INPUT_SETS = 4  # each may hold a matrix of distances, or a forest
 

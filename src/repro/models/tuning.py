@@ -12,11 +12,11 @@ import numpy as np
 from repro.errors import InputError
 from repro.metrics import rmse
 from repro.models import Family, Form, Problem, Rows, Space
-from repro.models.family import Fitness
 from repro.models.racing import FITTED_SHARE
 from repro.models.switches import with_switches
 from repro.optimizers import Optimizer
 from repro.optimizers.base import check_dimensions, finished_run
+from repro.optimizers.driver import Fitness
 
 # A compiled fitness is quick only in batches, and PSO by default moves one particle at a time.
 _FOR_WEIGHTS = {"pso": {"synchronous": True}}

@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from repro.errors import InputError, unknown
-from repro.optimizers.driver import Batches, Bounds, Objective, Run, drive
+from repro.optimizers.driver import Batches, Bounds, Fitness, Objective, Run, drive, guarded
 from repro.references import CITATIONS
 from repro.settings import Count, checked, impossible
 
@@ -169,11 +169,11 @@ class Optimizer(ABC):
         >>> swarm.minimize(lambda x: x[:, 0] ** 2, [(-1, 1)]).nfev
         100
         """
-        return finished_run(self, fun, bounds, _generator(seed)).result()
+        return finished_run(self, guarded(fun), bounds, _generator(seed)).result()
 
 
 def finished_run(
-    algorithm: Optimizer, fun: Objective, bounds: Bounds, rng: np.random.Generator
+    algorithm: Optimizer, fun: Fitness, bounds: Bounds, rng: np.random.Generator
 ) -> Run:
     """Run a search to its end. Unlike `minimize`, this does not load SciPy's optimizers."""
     run = Run(bounds, rng, algorithm.iterations, algorithm.evaluations)

@@ -15,6 +15,7 @@ Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Objective = Callable[[Array], ArrayLike]
+Fitness = Callable[[Array], Array]  # leaves its argument alone, and returns a new array
 Bounds = Any  # a (low, high) pair for each dimension, or SciPy's `Bounds`
 Batches = Generator[Array, Array, None]  # yields positions, and is sent their fitness
 
@@ -101,7 +102,22 @@ class Run:
         )
 
 
-def drive(search: Batches, run: Run, fun: Objective) -> None:
+def guarded(fun: Objective) -> Fitness:
+    """Wrap a user's function, which may overwrite its argument or reuse its output array."""
+
+    def fitness(positions: Array) -> Array:
+        values = np.array(fun(positions.copy()), np.float64)
+        if values.shape != (len(positions),):
+            raise InputError(
+                f"fun must return one value for each row: given shape {positions.shape}, "
+                f"it returned shape {values.shape} instead of ({len(positions)},)."
+            )
+        return values
+
+    return fitness
+
+
+def drive(search: Batches, run: Run, fun: Fitness) -> None:
     """Answer each batch of `search` with its fitness, until it ends or the budget does."""
     with closing(search):
         positions = next(search, None)
@@ -117,7 +133,7 @@ def drive(search: Batches, run: Run, fun: Objective) -> None:
         run.record()
 
 
-def _evaluate(positions: Array, run: Run, fun: Objective) -> Array:
+def _evaluate(positions: Array, run: Run, fun: Fitness) -> Array:
     if run.budget:
         positions = positions[: run.budget - run.spent]
     count = len(positions)
@@ -125,13 +141,7 @@ def _evaluate(positions: Array, run: Run, fun: Objective) -> Array:
         return np.empty(0)
     positions = np.asarray(positions, np.float64)
     _clip(positions, run.low, run.high)
-    # Copies both ways, so that `fun` may overwrite its argument or reuse its output array.
-    fitness = np.array(fun(positions.copy()), np.float64)
-    if fitness.shape != (count,):
-        raise InputError(
-            f"fun must return one value for each row: given shape {positions.shape}, "
-            f"it returned shape {fitness.shape} instead of ({count},)."
-        )
+    fitness = fun(positions)
     row, lowest = _lowest(fitness)
     if lowest < run.best_fitness or not run.spent:
         run.best, run.best_fitness = positions[row].copy(), lowest

@@ -126,9 +126,13 @@ def local_workers(jobs: int | None) -> Workers:
 def loading(jobs: int | None, *modules: str) -> Iterator[None]:
     """Have the local workers start and import `modules` while this process does something else."""
     workers = _Local(jobs or cpu_count())
-    with suppress(WorkerDied), workers.started([partial(_load, modules)] * workers.count) as done:
-        yield
-        list(done)
+    with workers.started([partial(_load, modules)] * workers.count) as done:
+        try:
+            yield
+        finally:
+            # Even after an error: joblib may print a traceback if it is stopped so soon.
+            with suppress(BrokenProcessPool):
+                list(done)
 
 
 def _load(modules: Sequence[str]) -> None:
