@@ -375,7 +375,7 @@ def test_odd_names_and_several_targets(opened, repro, tmp_path):
     table = mixes(20).assign(Slump=lambda t: (300 * t["w/c"] + t["Sand"] % 17).round(1))
     markup = "</script><img src=x onerror=alert(1)>{{ 7 }}&a=\"'"
     table["Type"] = table["Type"].replace("CEM I", "<!--<script>")
-    for seed, name in enumerate(["__proto__", "length"]):
+    for seed, name in enumerate(["__proto__", "length"], 1):
         table.insert(0, name, np.random.default_rng(seed).random(20).round(2).repeat(3))
     table = table.rename(columns={"w/c": "lower", "Sand": "getElementById", "Type": markup})
     keys = keys_for(table, tmp_path / "t.csv", '["fc (MPa)",Slump]')

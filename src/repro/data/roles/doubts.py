@@ -245,11 +245,11 @@ class Layout:
         is_namesake = len(symbol) > 1 and spoken(name).replace(" ", "").startswith(symbol)
         if is_namesake and self._unit(name) == self._unit(target) and self._is_varied(name):
             return "has the target's name"
-        is_near, others = giveaways.are_near(x, y, _PREDICTED), self.columns.columns.drop(name)
-        is_input = self._is_named_as_input(name) or self._is_weighed(name)
-        is_like = correlation(x, y) >= (_CLOSELY if is_near else _IN_STEP) and not is_input
-        is_like = is_like and (is_near or self._is_caused(name, list(others)))  # unlike a cause
-        return "follows the target as a prediction would" if is_like else None
+        r, is_input = correlation(x, y), self._is_named_as_input(name) or self._is_weighed(name)
+        farther = (n for n in self.columns if abs(self.offset(n)) > abs(self.offset(name)))
+        is_like = r >= _IN_STEP and self._is_caused(name, [*farther])  # which a main cause is not
+        is_like |= r >= _CLOSELY and giveaways.are_near(x, y, _PREDICTED)
+        return "follows the target as a prediction would" if is_like and not is_input else None
 
     def _as_patchy(self, name: str) -> str | None:
         """Why a mix's column with many gaps is a test that was made on only some."""
