@@ -12,6 +12,7 @@ from repro.errors import InputError
 from repro.prediction.saving import read_model
 from repro.report.document import APPENDIX, Text
 from repro.report.exhibits import Tabular
+from repro.report.narrative import gap_in_words
 from repro.report.run_outline import run_outline
 
 CONTROLS = ["ELM-RANDOM", "ELM", "MEAN"]
@@ -110,3 +111,11 @@ def test_a_proposed_column_of_predictions_is_not_explained(tmp_path):
 
 def test_predict_uses_the_proposed_model(folder):
     assert read_model(folder).name == "KNN"
+
+
+@pytest.mark.parametrize(
+    "ratio, said",
+    [(0.003, "over 99% below"), (0.88, "12% below"), (1.004, "about"), (2, "100% above")],
+)
+def test_a_gap_is_never_rounded_to_all_or_nothing(ratio, said):
+    assert gap_in_words(ratio) == said

@@ -139,13 +139,18 @@ def _gaps(results: Results) -> list[str]:
     formulas = [entry for entry in others if results.is_formula(entry[1])]
     rivals = [entry for entry in others if entry not in formulas][:_MOST_RIVALS]
 
-    def gap(entry: Entry) -> str:
-        share = errors[results.proposed] / errors[entry] - 1
-        if f"{abs(share):.0%}" == "0%":
-            return f"about that of {entry[1]}"
-        return f"{abs(share):.0%} {'above' if share > 0 else 'below'} that of {entry[1]}"
+    ratios = {entry[1]: errors[results.proposed] / errors[entry] for entry in (*formulas, *rivals)}
+    return [f"{gap_in_words(ratio)} that of {name}" for name, ratio in ratios.items()]
 
-    return [gap(entry) for entry in (*formulas, *rivals)]
+
+def gap_in_words(ratio: float) -> str:
+    """How one error stands to another. Rounding must not make it seem equal, or nothing."""
+    rounded = f"{abs(ratio - 1):.0%}"
+    if rounded == "0%":
+        return "about"
+    if ratio > 1:
+        return f"{rounded} above"
+    return "over 99% below" if rounded == "100%" else f"{rounded} below"
 
 
 def of_the_explanations(

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from repro.report.maths import terms
@@ -89,6 +90,12 @@ def is_level(value: Any) -> bool:
     return terms.operation(value.operands[0]) == "input" and isinstance(value.operands[1], str)
 
 
+def _with_powers(factors: list[Any]) -> list[Any]:
+    """A factor that is repeated, as in d * d, becomes a power."""
+    counted = [(factor, len([*copies])) for factor, copies in groupby(factors)]
+    return [term("^", factor, float(count)) if count > 1 else factor for factor, count in counted]
+
+
 class _Layout:
     def __init__(self, symbols: dict[Term, Symbol]) -> None:
         self.symbols, self.taken = symbols, set(symbols.values())
@@ -169,7 +176,7 @@ class _Layout:
                 groups.append(([], []))
             groups[-1][sign == "/"].append(factor)
         pieces = []
-        for above, below in groups:
+        for above, below in (map(_with_powers, group) for group in groups):
             if below:
                 pieces.append(box("fraction", self._side(above), self._side(below)))
             else:
