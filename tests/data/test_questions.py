@@ -512,7 +512,7 @@ def test_two_results_in_step_with_the_target_do_not_hide_each_other():
     table, _, rng = specimens()
     for name, factor in {"po": 0.1, "pu": 7}.items():
         table.insert(3, name, (factor * (table["zu"] + rng.normal(0, 1, 120))).round(2))
-    assert load_table(table, "zu").inputs == INPUTS
+    assert load_table(table.assign(Slump=rng.uniform(50, 200, 120)), "zu").inputs == INPUTS
 
 
 def test_nan_in_a_dose_is_an_empty_cell_in_each_of_its_units():
@@ -550,3 +550,34 @@ def test_patchy_columns_that_matter_only_together_are_asked_about():
         table[f"p{'abcdefghijkl'[k]}"] = np.where(np.arange(480) % 12 == k, hardness + 9, np.nan)
     table["zu"] = (50 + 3 * table["ka"] + 8 * hardness + rng.normal(0, 4, 480)).round(1)
     assert len(asked(load_table(table, "zu"))) >= 8
+
+
+def members():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"b (mm)": rng.choice([150.0, 200, 250], 120)})
+    table["d (mm)"], table["n"] = rng.uniform(200, 500, 120).round(), rng.integers(2, 9, 120)
+    size = table["b (mm)"] * table["d (mm)"] * table["n"]
+    return table, size, (size / 5000 * rng.lognormal(0, 0.1, 120)).round(1), rng
+
+
+def test_a_second_result_is_known_by_the_targets_unit():
+    table, _, load, rng = members()
+    table["po (kN)"], table["zu (kN)"] = (0.4 * load * rng.lognormal(0, 0.2, 120)).round(1), load
+    read = load_table(table, "zu")
+    assert "po (kN)" not in read.inputs and len(read.inputs) == 3
+
+
+@pytest.mark.parametrize("scale", [5000, 50])
+def test_a_product_of_the_inputs_is_an_input_however_near_the_target(scale):
+    table, size, load, _ = members()
+    table["po (m3)"], table["zu (kN)"] = (size / scale).round(1), load
+    read = load_table(table, "zu")
+    assert (read.inputs, read.questions) == (list(table)[:-1], [])
+
+
+def test_the_targets_namesake_is_a_result_however_poor_a_prediction():
+    table, _, load, rng = members()
+    table.insert(0, "Observed zu (kN)", load)
+    table["zu by code (kN)"] = (table["d (mm)"] * rng.lognormal(0, 0.1, 120)).round(1)
+    table["k"] = rng.choice([1.0, 1.2], 120)
+    assert "zu by code (kN)" not in load_table(table, "Observed zu").inputs

@@ -56,7 +56,7 @@ _OTHER_TEST = re.compile(
 _OF_A_SPECIMEN = re.compile(r"densit|weight|mass|moisture|void|poros|[ρωγη]|密度")
 _MEASURED = re.compile(r"\b(?:observed|measured|actual|test\w*|exp\w*)\b")
 _FAILURE = re.compile(
-    r"\bfailure\b|\b(?:peak|ultimate|max\w*|cracking) (?:load|force|defl)|破[坏壞]"
+    r"\bfailure\b|\b(?:peak|ultimate|max\w*|crack\w*|yield\w*) (?:load|force|defl)|at peak|破[坏壞]"
 )
 # What went into the specimen, or was meant or known beforehand.
 _BEFOREHAND = re.compile(
@@ -95,6 +95,7 @@ class Layout:
         self._ages = [name for name in self._numbers if vocabulary.holds_ages(self.columns[name])]
         self._labels = labels.suspected(self.sheet, self.columns)
         self._lists_a_mix = vocabulary.lists_a_mix({n: self._unit(n) for n in self._numbers})
+        self._is_last = self.sheet.names[-1] == self.target.name
         is_plain = self.columns.notna().all(axis=None) and not self._labels
         self._is_tidy = is_plain and self.sheet.names == [*self.columns, self.target.name]
         # If the target is a beam's or a joint's, the strengths of its materials cause it.
@@ -162,8 +163,10 @@ class Layout:
             rest = [other for other in outwards if other not in (*found, name)]
             why = found.get(name) or self._as_twin(name, rest) or self._as_patchy(name)
             why = why or self._as_neighbour(name, rest, [*found, *results])
-            is_exposed = (found and not self._is_tidy) or self.offset(name) > 0
-            if not why and (is_exposed or is_early) and self._may_be_read(name):
+            is_exposed = (found and not self._is_tidy) or self.offset(name) > 0 or is_early
+            is_alike = self._unit(name) and len(self._units(name)) == 1
+            is_exposed = is_exposed or (is_alike and self._follows(name, _CLOSELY))
+            if not why and is_exposed and self._may_be_read(name):
                 why = self._as_next(name, rest, is_early)
             if not why:
                 break
@@ -180,8 +183,10 @@ class Layout:
         for order in [outwards, outwards[::-1]] if is_first else [outwards]:
             found = self._readings(order, later if is_early else [], [*found, *results]) | found
         verdicts = {n: Verdict("label", why) for n, why in self._labels.items() if n in names}
-        for name in (n for n in rest[:1] if results and self._is_flag(n)):
-            verdicts[name] = Verdict("input", "stands by the results, as passed or failed does")
+        for name in (n for n in rest[:1] if results and self._levels[n] == 2):
+            is_coded = name not in self._numbers or self.columns[name].max() == 1
+            if is_coded and not self._is_named_as_input(name):
+                verdicts[name] = Verdict("input", "stands by the results, as passed or failed does")
         return verdicts | {name: Verdict("result", why) for name, why in found.items()}
 
     def _readings(self, names: list[str], later: list[str], results: list[str]) -> dict[str, str]:
@@ -199,7 +204,7 @@ class Layout:
         if len(levels) < fewest or self._is_tidy:
             return {}
         new = [name for name in run if self._levels[name] >= finer * levels.median()]
-        if not results and self.sheet.names[-1] == self.target.name:  # tidy, but for its labels
+        if not results and self._is_last:  # tidy, but for its labels
             new = [name for name in new if self._is_caused(name, list(levels.index))]
         last = max((k for k in range(end) if names[k] in results + new), default=0)
         return dict.fromkeys(names[:last], _AMONG) | dict.fromkeys(new, _NEW)
@@ -240,15 +245,15 @@ class Layout:
         """Why the column looks like an earlier model's output, by any model or author."""
         if name not in self._numbers or self._is_beforehand(name):
             return None
-        target, (x, y) = str(self.target.name), paired(self.columns[name], self.target)
-        symbol = _MEASURED.sub("", spoken(target)).replace(" ", "")
+        units, (x, y) = self._units(name), paired(self.columns[name], self.target)
+        symbol = _MEASURED.sub("", spoken(str(self.target.name))).replace(" ", "")
         is_namesake = len(symbol) > 1 and spoken(name).replace(" ", "").startswith(symbol)
-        if is_namesake and self._unit(name) == self._unit(target) and self._is_varied(name):
+        if is_namesake and len(units) == 1 and self._is_varied(name):
             return "has the target's name"
         r, is_input = correlation(x, y), self._is_named_as_input(name) or self._is_weighed(name)
-        farther = (n for n in self.columns if abs(self.offset(n)) > abs(self.offset(name)))
-        is_like = r >= _IN_STEP and self._is_caused(name, [*farther])  # which a main cause is not
-        is_like |= r >= _CLOSELY and giveaways.are_near(x, y, _PREDICTED)
+        is_near = giveaways.are_near(x, y, _PREDICTED) and len(units - {""}) < 2
+        # The last inputs of a tidy table may well be in step with its target, as a void ratio is.
+        is_like = r >= _CLOSELY if is_near else r >= _IN_STEP and not self._is_last
         return "follows the target as a prediction would" if is_like and not is_input else None
 
     def _as_patchy(self, name: str) -> str | None:
@@ -288,14 +293,15 @@ class Layout:
         if not self._may_be_read(name) or _numerator(name) or self._is_weighed(name):
             return None
         rows = self._scores(name, inputs)
-        shared = abs(correlation(*residuals(rows[:, 1:-1], rows[:, [0, -1]]).T))
+        scatter, of_target = residuals(rows[:, 1:-1], rows[:, [0, -1]]).T
+        shared = abs(correlation(scatter, of_target))
         is_close = shared >= (_SHARED_ERROR if self._follows(name, _CLOSELY) else _WORKED_OUT)
-        # Among inputs that were set at a few levels, a column with many was measured.
+        # Among inputs set at a few levels, a column with many was measured, if it has any scatter.
         stands_out = self._levels[name] >= _FINER * self._levels[inputs].median()
         stands_out &= not _OF_A_SPECIMEN.search(spoken(name)) and self._follows(name, FOLLOWS)
-        if (is_close or stands_out) and explained(rows[:, 1:-1], rows[:, 0]) >= _CAUSED:
-            return "follows from the inputs as the target does, and varies with the target"
-        return None
+        is_like = is_close or (stands_out and 2 * scatter.std() >= of_target.std())
+        is_like = is_like and explained(rows[:, 1:-1], rows[:, 0]) >= _CAUSED
+        return "follows from the inputs as the target does, and varies with it" if is_like else None
 
     def _is_set_among(self, name: str, names: list[str]) -> bool:
         """Whether the values show a column to be an input, although its name is a test's."""
@@ -327,10 +333,6 @@ class Layout:
     def _is_weighed(self, name: str) -> bool:  # as a cube is, before it is crushed
         return self._lists_a_mix and bool(_OF_A_SPECIMEN.search(spoken(name)))
 
-    def _is_flag(self, name: str) -> bool:
-        is_coded = name not in self._numbers or self.columns[name].max() == 1
-        return self._levels[name] == 2 and is_coded and not self._is_named_as_input(name)
-
     def _may_be_read(self, name: str) -> bool:
         return self._is_varied(name) and not self._is_named_as_input(name)
 
@@ -356,6 +358,9 @@ class Layout:
 
     def _unit(self, name: str) -> str:
         return self.sheet.units.get(name) or unit_in(self.sheet.bands[name])
+
+    def _units(self, name: str) -> set[str]:
+        return {plain(self._unit(name)), plain(self._unit(str(self.target.name)))}
 
     def _with_band(self, name: str) -> str:
         return f"{spoken(self.sheet.bands.get(name, ''))} {spoken(name)}"

@@ -95,7 +95,9 @@ def _zeros(sheet: Sheet, name: str, columns: pd.DataFrame) -> Filling | None:
     # Whoever types zeros leaves a cell empty for another reason, as a rule.
     positions = empty if len(empty) > typed_zeros else dashes
     is_habit = len(positions) > FEW * len(column)
-    is_plain = not _is_far_from_zero(column) or (is_habit and vocabulary.is_surely_added(name))
+    # 600 to 900 kg of FA are fine aggregate, which no mix goes without.
+    is_far_from_zero = column.nunique() > _MOST_LEVELS and column.min() > column.quantile(0.75) / 2
+    is_plain = not is_far_from_zero or (is_habit and vocabulary.is_surely_added(name))
     if is_named and is_plain and len(positions):
         return Filling(0.0, positions, "it is a dose")
     if len(empty) > 1 and (other := _taking_its_place(sheet, column, numbers)):
@@ -142,8 +144,3 @@ def _is_amount(sheet: Sheet, column: pd.Series) -> bool:
 
 def _runs_down_to_none(column: pd.Series) -> bool:
     return bool(column.min() <= _NEAR_NONE * column.quantile(0.75))
-
-
-def _is_far_from_zero(column: pd.Series) -> bool:
-    """600 to 900 kg of FA are fine aggregate, which no mix goes without."""
-    return column.nunique() > _MOST_LEVELS and column.min() > column.quantile(0.75) / 2

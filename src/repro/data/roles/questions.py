@@ -58,7 +58,7 @@ def _at_stake(stakes: Stakes, layout: Layout, doubts: dict[str, Verdict]) -> lis
     found += [n for n in doubts if found and n not in found and stakes.matter(columns[[n]], taken)]
     # Inputs that act together, or are each known for a few rows, may each seem to do little.
     rest = [name for name in before if name not in found and doubts[name].role != "label"]
-    rest.sort(key=lambda name: stakes.gain(columns[name]))
+    rest.sort(key=lambda name: columns[name].count())
     while rest and stakes.matter(columns[rest]):
         found.append(rest.pop())
     likely = [name for name, verdict in doubts.items() if verdict.why == LIKE_AN_INPUT]

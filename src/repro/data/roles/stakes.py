@@ -57,9 +57,6 @@ class Stakes:
         is_large = gain >= _LEAST_GAIN and gain * errors.var() >= _LEAST_VARIANCE
         return is_large and gain * len(errors) >= BEYOND_CHANCE
 
-    def gain(self, column: pd.Series) -> float:
-        return explained(self._terms(column.to_frame()), self._errors)
-
     def _terms(self, columns: pd.DataFrame) -> np.ndarray:
         terms = []
         for _, column in columns.loc[self._rows].items():
