@@ -81,9 +81,9 @@ def test_format_2_verifies_and_predicts_alike_after_each_command(second, repro):
     expected, ends = pd.read_csv(second / "predicted.csv"), ["predicted", "lower", "upper"]
     for command in ("verify", "report", "resume"):
         for name in ("logged", "sweep"):
-            keys = ["refit=0"] if command == "verify" else []
-            assert repro(command, second / name, "jobs=1", *keys)[0] == 0
-            assert repro("verify", second / name, "refit=0")[0] == 0
+            assert repro(command, second / name, "jobs=1")[0] == 0
+            status, printed = repro("verify", second / name, "jobs=1")
+            assert status == 0 and "Refitted 0 of" in printed and "An earlier release" in printed
         again = load_model(second / "logged").predict(expected, 0.8)
         pd.testing.assert_frame_equal(again[ends], expected[ends], atol=0)
     assert not list(second.rglob("*(edited*"))

@@ -22,6 +22,7 @@ from repro.shell import command_line
 from repro.study import verify as compare
 from repro.study.batch import open_folder
 from repro.study.folder import RunFolder
+from repro.study.migrations import FORMAT_VERSION
 from repro.study.workers import Workers, local_workers
 from repro.wording import counted
 
@@ -83,13 +84,14 @@ def _of_one_run(
     if folder.is_calibrated:
         notes.append("It holds a calibration, and is checked by checksum only.")
         return found
-    if folder.fit_format == 1:
+    is_older = folder.fit_format < FORMAT_VERSION
+    if is_older:
         notes.append(
             "An earlier release began this run, and some models are fitted differently now, so a "
             "refit may differ. Trials are refitted only if refit= asks for it."
         )
     if refit is None:
-        refit = 0 if folder.fit_format == 1 else _USUAL_REFITS
+        refit = 0 if is_older else _USUAL_REFITS
     try:
         _recompute(folder, found)
     except InputError as error:
