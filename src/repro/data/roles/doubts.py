@@ -14,7 +14,7 @@ import pandas as pd
 from repro.data.names import plain, unit_in, without_unit
 from repro.data.reading.cells import says_none
 from repro.data.reading.sheet import Sheet
-from repro.data.roles import giveaways, labels, vocabulary
+from repro.data.roles import giveaways, labels, series, vocabulary
 from repro.data.roles.gaps import FEW, is_dashed
 from repro.data.roles.giveaways import FOLLOWS
 from repro.data.roles.regression import correlation, explained, paired, residuals, standardised
@@ -93,6 +93,9 @@ class Layout:
     def __post_init__(self) -> None:
         self._numbers, self._levels = self.columns.select_dtypes(float), self.columns.nunique()
         self._ages = [name for name in self._numbers if vocabulary.holds_ages(self.columns[name])]
+        times = self._ages + [n for n in self.columns if vocabulary.is_age(n, self._unit(n))]
+        design = [name for name in self.columns if name not in times and not self._is_varied(name)]
+        self._design = pd.DataFrame(series.Keys(self.columns[design]).codes, self.columns.index)
         self._labels = labels.suspected(self.sheet, self.columns)
         self._lists_a_mix = vocabulary.lists_a_mix({n: self._unit(n) for n in self._numbers})
         self._is_last = self.sheet.names[-1] == self.target.name
@@ -319,11 +322,9 @@ class Layout:
 
     def _changes(self, name: str, names: list[str]) -> float:
         """How often the column changes where the design does. NaN if nothing was set."""
-        known = self.columns.loc[self.columns[name].notna(), names]
-        changes = known.apply(lambda column: column.factorize()[0]).diff() != 0
-        ages = self._ages + [n for n in names if vocabulary.is_age(n, self._unit(n))]
-        design = [n for n in names if n not in (name, *ages) and not self._is_varied(n)]
-        return changes[name][changes[design].any(axis=1)].mean()
+        column = self.columns[name].dropna()
+        design = self._design.loc[column.index, self._design.columns.isin({*names} - {name})]
+        return (column.diff() != 0)[(design.diff() != 0).any(axis=1)].mean()
 
     def _scores(self, name: str, inputs: list[str]) -> np.ndarray:
         """The column, the numbers among `inputs` and the target, where the first has a value."""
