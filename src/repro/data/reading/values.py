@@ -14,6 +14,7 @@ _POSITIVE_CODES = (999, 9999, 99999, 999999)
 MISSING_CODES = (*_NEGATIVE_CODES, *_POSITIVE_CODES)
 _CODE_BEYOND_DOUBT = -99  # a code from here down is no temperature or logarithm
 _FAR_ABOVE = 5  # times the largest real value, where a positive code lies
+_NEAR_ZERO = 4  # a ratio's largest value over its smallest, if it comes down to about 0
 _CELLS_SAMPLED = 500
 _FEWEST_NUMBERS = 5  # different values that show a quantity, however much text is among them
 _MAY_BE_NEGATIVE = re.compile(r"\b(?:temp\w*|t|log\w*|ln|elev\w*|change|li|il|liquidity)\b")
@@ -81,10 +82,8 @@ def _missing_value_code(numbers: pd.Series, sheet: Sheet) -> float | None:
         rest = numbers[numbers > low]
         # -1, 0 and 1 are the levels of a coded design.
         is_level = low == -1 and (rest.nunique() < 3 or (rest.max() <= 2 and (rest % 1 == 0).all()))
-        row = rough_numbers(sheet.cells.iloc[numbers.argmin()].tolist())
-        is_lone = (numbers == low).sum() == (row == low).sum() == 1 and rest.min() < rest.std()
         is_signed = _may_be_negative(str(numbers.name), sheet.units.get(str(numbers.name), ""))
-        may_be_real = low > _CODE_BEYOND_DOUBT and (is_lone or is_signed)
+        may_be_real = low > _CODE_BEYOND_DOUBT and (is_signed or _ends_its_scale(numbers, sheet))
         if len(rest) and rest.min() >= 0 and not is_level and not may_be_real:
             return float(low)
     if high in _POSITIVE_CODES and (numbers == high).sum() > 1:
@@ -92,3 +91,19 @@ def _missing_value_code(numbers: pd.Series, sheet: Sheet) -> float | None:
         if rest.nunique() > 2 and _FAR_ABOVE * rest.max() < high:
             return float(high)
     return None
+
+
+def _ends_its_scale(numbers: pd.Series, sheet: Sheet) -> bool:
+    """Whether the lowest value may be a real one, below others that come down to about 0.
+
+    It may be if there is only one, or in a ratio from -1 to 1, as of stresses in a fatigue test.
+    But a sheet that has the same value beside it, in another column, uses it as a code.
+    """
+    low = numbers.min()
+    rest, rows = numbers[numbers > low], np.flatnonzero(numbers == low)
+    is_lone = len(rows) == 1 and rest.min() < rest.std()
+    is_a_ratio = low == -1 and _NEAR_ZERO * rest.min() <= rest.max() <= 1
+    if not (is_lone or is_a_ratio):
+        return False
+    others = sheet.cells.drop(columns=numbers.name).iloc[rows[:_CELLS_SAMPLED]]
+    return low not in rough_numbers(others.to_numpy().ravel().tolist())

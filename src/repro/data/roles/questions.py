@@ -25,7 +25,8 @@ def settled(layout: Layout, excluded: list[str]) -> tuple[dict[str, Verdict], li
     """
     sheet, columns, verdicts = layout.sheet, layout.columns, layout.verdicts()
     missing = columns.isna().mean()
-    gappy = {n: Verdict("input", f"{_HAS_GAPS} {missing[n]:.0%} of the rows") for n in columns}
+    shown = missing.clip(upper=0.99)  # 100% would say that there is none
+    gappy = {n: Verdict("input", f"{_HAS_GAPS} {shown[n]:.0%} of the rows") for n in columns}
     verdicts = {name: gappy[name] for name in columns if missing[name] > _SPARSE} | verdicts
     inputs = [name for name in columns if name not in verdicts]
     doses = [n for n in inputs if missing[n] > gaps.FEW and gaps.may_be_a_dose(sheet, columns[n])]
