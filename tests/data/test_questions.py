@@ -39,6 +39,40 @@ def test_a_tidy_table_is_never_asked_about(seed):
     assert (read.inputs, read.questions) == ([*INPUTS, "useless"], [])
 
 
+def rocks(seed):
+    rng = np.random.default_rng(seed)
+    voids, cracks = rng.uniform(1, 15, 120), rng.normal(0, 1, 120)
+    table = pd.DataFrame({"ka": voids, "lo": 2.7 - voids / 50 + rng.normal(0, 0.02, 120)})
+    table["po"] = 6000 - 200 * voids + 250 * cracks + rng.normal(0, 100, 120)
+    return table.assign(zu=170 - 8 * voids + 10 * cracks + rng.normal(0, 5, 120)).round(2)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_an_input_that_is_like_the_target_stays_in_a_tidy_table(seed):
+    read = load_table(rocks(seed), "zu")
+    assert (read.inputs, read.questions) == (["ka", "lo", "po"], [])
+    assert any("'po' looks like a result" in note for note in read.notes)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_it_is_asked_about_in_the_targets_unit_or_after_a_label(seed):
+    table = rocks(seed)
+    in_one_unit = table.rename(columns={"po": "po (kN)", "zu": "zu (kN)"})
+    assert asked(load_table(in_one_unit, "zu")) == ["po (kN)"]
+    table.insert(0, "No", range(1, 121))
+    assert asked(load_table(table, "zu")) == ["po"]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_few_dashed_control_rows_are_asked_about_and_not_lost(seed):
+    table, _, rng = specimens(seed)
+    table.insert(3, "po", ["-"] * 9 + list(rng.choice([0.5, 1, 1.5], 111)))
+    table.loc[:8, "zu"] -= 15
+    read = load_table(table, "zu")
+    assert (len(read), read.unreported, asked(read)) == (120, ["po"], ["po"])
+    assert load_table(table, "zu", gaps_zero=["po"]).frame["po"][:9].eq(0).all()
+
+
 def test_a_tidy_table_loads_no_heavy_library(tmp_path):
     specimens()[0].assign(Mix=np.arange(120) // 2).to_csv(tmp_path / "t.csv", index=False)
     script = (

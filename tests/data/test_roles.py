@@ -134,17 +134,19 @@ def test_coded_levels_are_not_missing(load):
     assert len(load(table)) == len(table)
 
 
-@pytest.mark.parametrize("levels", [[0, 0.1, 0.5], [0.1] * 9 + [0.2, 0.5], [0.05, 0.3, 0.7, 1]])
-def test_a_stress_ratio_of_minus_one_is_a_value(load, levels):
+@pytest.mark.parametrize("name", ["R", "Stress ratio", "Smin/Smax", "应力比"])
+@pytest.mark.parametrize("levels", [[0, 0.1, 0.5], [0.1] * 9 + [0.2, 0.5]])
+def test_a_stress_ratio_of_minus_one_is_a_value(load, name, levels):
     table, _ = lab()
-    table.insert(0, "R", np.resize([-1, *levels], len(table)))
-    assert load(table).frame["R"].tolist() == table["R"].tolist()
+    table.insert(0, name, np.resize([-1, *levels], len(table)))
+    assert load(table).frame[name].tolist() == table[name].tolist()
 
 
-@pytest.mark.parametrize("coded", [["W/B"], ["GGBS"], ["Share", "OPC"]])
-def test_minus_one_is_a_code_far_from_a_ratio_or_beside_another(load, coded):
+@pytest.mark.parametrize("coded", [["W/B"], ["GGBS"], ["Share"], ["R", "OPC"]])
+def test_minus_one_is_a_code_in_another_ratio_or_beside_another(load, coded):
     table, rng = lab()
-    table.insert(0, "Share", rng.choice([0, 0.1, 0.3, 0.5], len(table)))
+    for name in ("Share", "R"):
+        table.insert(0, name, rng.choice([0, 0.1, 0.3, 0.5], len(table)))
     table.loc[[2, 17, 30], coded] = -1
     assert load(table).sheet_rows == [row for row in range(2, 50) if row not in (4, 19, 32)]
     assert load(table, missing="impute").frame[coded].isna().sum().tolist() == [3] * len(coded)

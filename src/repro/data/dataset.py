@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Annotated, Literal, get_args
 
 from pydantic import BeforeValidator, Field
+from threadpoolctl import threadpool_limits
 
 from repro.data.account import notes_on_split
 from repro.data.assembly import assembled
@@ -96,7 +97,8 @@ class Dataset(Strict):
             keys = "split.column, dataset.test_rows and dataset.test_path"
             raise InputError(f"Give the test rows by only one of {keys}.")
         split = None if self.gives_test_rows else split_column
-        table = assembled(source, self, split, optional_inputs, needed, predictions, claimed)
+        with threadpool_limits(1):  # on a busy computer, threads wait longer than small fits take
+            table = assembled(source, self, split, optional_inputs, needed, predictions, claimed)
         if self.has_test_table:
             table = table if optional_inputs else table.with_units(self.units)
             table = with_test_table(table, source if test_source is None else test_source, self)

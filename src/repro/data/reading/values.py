@@ -14,10 +14,11 @@ _POSITIVE_CODES = (999, 9999, 99999, 999999)
 MISSING_CODES = (*_NEGATIVE_CODES, *_POSITIVE_CODES)
 _CODE_BEYOND_DOUBT = -99  # a code from here down is no temperature or logarithm
 _FAR_ABOVE = 5  # times the largest real value, where a positive code lies
-_NEAR_ZERO = 4  # a ratio's largest value over its smallest, if it comes down to about 0
 _CELLS_SAMPLED = 500
 _FEWEST_NUMBERS = 5  # different values that show a quantity, however much text is among them
 _MAY_BE_NEGATIVE = re.compile(r"\b(?:temp\w*|t|log\w*|ln|elev\w*|change|li|il|liquidity)\b")
+
+_SIGNED_RATIO = re.compile(r"^r\b|^ψ|(?:stress|strain|load|moment) ratio|min\b.*max\b|应力比")
 
 
 def values_of(sheet: Sheet, name: str) -> pd.Series:
@@ -94,15 +95,15 @@ def _missing_value_code(numbers: pd.Series, sheet: Sheet) -> float | None:
 
 
 def _ends_its_scale(numbers: pd.Series, sheet: Sheet) -> bool:
-    """Whether the lowest value may be a real one, below others that come down to about 0.
+    """Whether the lowest value may be a real one, although the rest are not negative.
 
-    It may be if there is only one, or in a ratio from -1 to 1, as of stresses in a fatigue test.
-    But a sheet that has the same value beside it, in another column, uses it as a code.
+    It may be if it is alone below values near 0, or is the -1 of a fully reversed load. But a
+    sheet that has the same value beside it, in another column, uses it as a code.
     """
     low = numbers.min()
     rest, rows = numbers[numbers > low], np.flatnonzero(numbers == low)
     is_lone = len(rows) == 1 and rest.min() < rest.std()
-    is_a_ratio = low == -1 and _NEAR_ZERO * rest.min() <= rest.max() <= 1
+    is_a_ratio = low == -1 and rest.max() <= 1 and _SIGNED_RATIO.search(words(str(numbers.name)))
     if not (is_lone or is_a_ratio):
         return False
     others = sheet.cells.drop(columns=numbers.name).iloc[rows[:_CELLS_SAMPLED]]

@@ -11,7 +11,7 @@ from repro.data.reading.grids import UNSAVED, Cell
 from repro.data.reading.sheet import Sheet
 from repro.data.reading.values import categories_of, values_of
 from repro.data.roles import gaps, labels
-from repro.data.roles.doubts import AFTER_THE_TARGET, Layout, Verdict
+from repro.data.roles.doubts import AFTER_THE_TARGET, ALIKE, Layout, Verdict
 from repro.data.roles.questions import settled
 from repro.data.table import Question, Role
 from repro.errors import InputError
@@ -91,8 +91,9 @@ def assign(
             f"{sheet.source} has no usable inputs. {' '.join(reasons)} Name any with "
             "dataset.inputs=[a,b]."
         )
-    results = {n: v.why for n, v in verdicts.items() if v.role == "result" and n in roles.inputs}
-    roles.results = {name: why for name, why in results.items() if AFTER_THE_TARGET not in why}
+    signs = {n: v for n, v in verdicts.items() if AFTER_THE_TARGET not in v.why}
+    results = {n: v.why for n, v in signs.items() if v.role == "result" or v.why == ALIKE}
+    roles.results = {name: why for name, why in results.items() if name in roles.inputs}
     _settle_gaps(roles)
     return roles
 
@@ -125,14 +126,13 @@ def _read_columns(roles: Roles, named: list[str]) -> None:
 
 def _find_constants(roles: Roles, named: list[str]) -> None:
     for name, column in roles.undecided().items():
-        problem = next(iter(roles.sheet.reading(name).problems.values()), None)
-        cause = f": {problem}" if problem else ""
+        cause = next((f": {text}" for text in roles.sheet.reading(name).problems.values()), "")
         if name in named:
             if not column.count():
                 source = roles.sheet.source
                 raise InputError(f"The input '{name}' has no usable value in {source}{cause}.")
         elif not column.count() or (roles.sheet.cells[name] == UNSAVED).mean() > gaps.FEW:
-            roles.decided[name] = ("unused", f"no usable value{cause}" if problem else "empty")
+            roles.decided[name] = ("unused", f"no usable value{cause}" if cause else "empty")
         elif column.nunique() == 1 and 2 * column.count() >= len(column):
             why = CONSTANT if column.notna().all() else f"{CONSTANT} where it is filled in"
             roles.decided[name] = ("unused", why)
@@ -170,7 +170,8 @@ def _settle_gaps(roles: Roles) -> None:
     inputs = pd.DataFrame({n: roles.values[n] for n in roles.inputs if n not in keys.gaps_drop})
     most_lost = 1 if keys.inputs else gaps.FEW
     keeps_rows = keys.missing != "impute" and gaps.are_too_costly(inputs, most_lost)
-    patchy = [name for name in inputs if keeps_rows and inputs[name].hasnans]
+    guessed = [n for q in roles.questions for n in q.answers[0].keys.get("gaps_unreported", [])]
+    patchy = [name for name in inputs if keeps_rows and inputs[name].hasnans] + guessed
     roles.unreported = [name for name in inputs if name in patchy + keys.gaps_unreported]
 
 

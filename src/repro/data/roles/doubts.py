@@ -23,6 +23,7 @@ from repro.data.table import Role
 
 AFTER_THE_TARGET = "stands after the target, where results do"
 LIKE_AN_INPUT = f"looks like an input, but {AFTER_THE_TARGET}"
+ALIKE = "follows the target as a second result would"
 _ENDED = "records how the test ended"
 _NEXT = "stands by the results, and follows the inputs or the target"
 _NEW = "has a new value for each specimen, and stands where results do"
@@ -30,7 +31,7 @@ _AMONG = "stands among the results"
 _MOST_LEVELS_SET = 4  # a strength set at 30, 40 and 50 is a level of the design
 _MOST_LEVELS_PLANNED = 6
 _CLOSELY = 0.8  # the rank correlation of two results of one specimen
-_IN_STEP = 0.985  # and that of a prediction in another unit
+_VERY_CLOSELY, _IN_STEP = 0.95, 0.985  # and that of a prediction, in the target's unit or another
 _SHARED_ERROR = 0.7  # and the correlation of what the inputs leave of each
 _FINER = 4  # a reading has this many times the levels of a usual input
 _SET, _SURELY_SET = 2, 3  # the readings that a column outweighs, by its values or by its name
@@ -167,13 +168,16 @@ class Layout:
             why = found.get(name) or self._as_twin(name, rest) or self._as_patchy(name)
             why = why or self._as_neighbour(name, rest, [*found, *results])
             is_exposed = (found and not self._is_tidy) or self.offset(name) > 0 or is_early
-            is_alike = self._unit(name) and len(self._units(name)) == 1
-            is_exposed = is_exposed or (is_alike and self._follows(name, _CLOSELY))
-            if not why and is_exposed and self._may_be_read(name):
+            is_alike = self._shares_the_unit(name) and self._follows(name, _CLOSELY)
+            if not why and (is_exposed or is_alike) and self._may_be_read(name):
                 why = self._as_next(name, rest, is_early)
             if not why:
                 break
             found[name] = why
+        # One input of a tidy table may well be like its target, as a rock's wave speed is.
+        are_doubles = (self._shares_the_unit(n) or self._follows(n, _IN_STEP) for n in found)
+        if self._is_tidy and [*found.values()] == [ALIKE] and not any(are_doubles):
+            return dict.fromkeys(found, Verdict("input", ALIKE, True))
         rest = [name for name in outwards if name not in found]
         # A load that was worked into the target may stand beyond the size that it was divided by.
         for name in (n for n in rest if (found or results) and self._follows(n, FOLLOWS)):
@@ -248,7 +252,8 @@ class Layout:
         """Why the column looks like an earlier model's output, by any model or author."""
         if name not in self._numbers or self._is_beforehand(name):
             return None
-        units, (x, y) = self._units(name), paired(self.columns[name], self.target)
+        units = {plain(self._unit(name)), plain(self._unit(str(self.target.name)))}
+        x, y = paired(self.columns[name], self.target)
         symbol = _MEASURED.sub("", spoken(str(self.target.name))).replace(" ", "")
         is_namesake = len(symbol) > 1 and spoken(name).replace(" ", "").startswith(symbol)
         if is_namesake and len(units) == 1 and self._is_varied(name):
@@ -257,7 +262,8 @@ class Layout:
         is_near = giveaways.are_near(x, y, _PREDICTED) and len(units - {""}) < 2
         # The last inputs of a tidy table may well be in step with its target, as a void ratio is.
         is_like = r >= _CLOSELY if is_near else r >= _IN_STEP and not self._is_last
-        return "follows the target as a prediction would" if is_like and not is_input else None
+        why = "follows the target as a prediction would" if r >= _VERY_CLOSELY else ALIKE
+        return why if is_like and not is_input else None
 
     def _as_patchy(self, name: str) -> str | None:
         """Why a mix's column with many gaps is a test that was made on only some."""
@@ -303,8 +309,8 @@ class Layout:
         stands_out = self._levels[name] >= _FINER * self._levels[inputs].median()
         stands_out &= not _OF_A_SPECIMEN.search(spoken(name)) and self._follows(name, FOLLOWS)
         is_like = is_close or (stands_out and 2 * scatter.std() >= of_target.std())
-        is_like = is_like and explained(rows[:, 1:-1], rows[:, 0]) >= _CAUSED
-        return "follows from the inputs as the target does, and varies with it" if is_like else None
+        why = ALIKE if shared < _WORKED_OUT else "seems worked out from the target, or into it"
+        return why if is_like and explained(rows[:, 1:-1], rows[:, 0]) >= _CAUSED else None
 
     def _is_set_among(self, name: str, names: list[str]) -> bool:
         """Whether the values show a column to be an input, although its name is a test's."""
@@ -360,8 +366,8 @@ class Layout:
     def _unit(self, name: str) -> str:
         return self.sheet.units.get(name) or unit_in(self.sheet.bands[name])
 
-    def _units(self, name: str) -> set[str]:
-        return {plain(self._unit(name)), plain(self._unit(str(self.target.name)))}
+    def _shares_the_unit(self, name: str) -> bool:
+        return plain(self._unit(name)) == plain(self._unit(str(self.target.name))) != ""
 
     def _with_band(self, name: str) -> str:
         return f"{spoken(self.sheet.bands.get(name, ''))} {spoken(name)}"

@@ -46,12 +46,14 @@ def nothing_added(sheet: Sheet, columns: pd.DataFrame) -> dict[str, Filling]:
 
 
 def may_be_a_dose(sheet: Sheet, column: pd.Series) -> bool:
-    """Whether 0 is believable: where many cells are dashed, or an amount runs down towards 0."""
-    return is_dashed(sheet, column) or (_is_amount(sheet, column) and _runs_down_to_none(column))
+    """Whether 0 is believable: for a class of dashes, or many gaps in an amount near 0."""
+    is_amount = column.isna().mean() > FEW and _is_amount(sheet, column)
+    return is_dashed(sheet, column, _SMALLEST_CLASS) or (is_amount and _runs_down_to_none(column))
 
 
-def is_dashed(sheet: Sheet, column: pd.Series) -> bool:
-    return column.dtype.kind == "f" and len(marked(sheet, column, says_none)) > FEW * len(column)
+def is_dashed(sheet: Sheet, column: pd.Series, enough: float = np.inf) -> bool:
+    dashes = len(marked(sheet, column, says_none)) if column.dtype.kind == "f" else 0
+    return dashes >= enough or dashes > FEW * len(column)
 
 
 def are_too_costly(inputs: pd.DataFrame, most_lost: float) -> bool:

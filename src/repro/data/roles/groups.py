@@ -76,8 +76,7 @@ def by_mix(
             "together. Set dataset.group to choose otherwise."
         )
     ages = [name for name in ages if name in aside]
-    measured = series.measured_on_specimens(keys, numbers, target, aside, ages)
-    if measured:
+    if measured := series.measured_on_specimens(keys, numbers, target, aside, ages):
         aside += measured
         notes.append(
             f"The specimens of one mix differ in {', '.join(measured)}, and stay together. If such "

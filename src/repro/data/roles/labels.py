@@ -75,9 +75,8 @@ def by_values(column: pd.Series, unit: str, is_alone: bool, is_amid: bool) -> st
         return MARKS_THE_SPLIT
     if 2 * sum(map(is_date, sample)) > len(sample):
         return "dates"
-    are_kinds = 1 < len(distinct) <= _MOST_KINDS and not all(
-        len(label) == 1 or label[-1].isdigit() for label in sample
-    )
+    are_tags = all(len(label) == 1 or label[-1].isdigit() for label in sample)
+    are_kinds = 1 < len(distinct) <= _MOST_KINDS and not are_tags
     is_unique = len(distinct) > max(2, len(known) / 2)
     return "an ID or free text" if is_unique or (is_named and not are_kinds) else None
 

@@ -24,12 +24,11 @@ def settled(layout: Layout, excluded: list[str]) -> tuple[dict[str, Verdict], li
     Only the sure inputs are fitted, so no answer changes what else is asked.
     """
     sheet, columns, verdicts = layout.sheet, layout.columns, layout.verdicts()
-    missing = columns.isna().mean()
-    shown = missing.clip(upper=0.99)  # 100% would say that there is none
-    gappy = {n: Verdict("input", f"{_HAS_GAPS} {shown[n]:.0%} of the rows") for n in columns}
+    missing = columns.isna().mean().clip(upper=0.99)  # 100% would say that there is no value
+    gappy = {n: Verdict("input", f"{_HAS_GAPS} {missing[n]:.0%} of the rows") for n in columns}
     verdicts = {name: gappy[name] for name in columns if missing[name] > _SPARSE} | verdicts
     inputs = [name for name in columns if name not in verdicts]
-    doses = [n for n in inputs if missing[n] > gaps.FEW and gaps.may_be_a_dose(sheet, columns[n])]
+    doses = [n for n in inputs if missing[n] and gaps.may_be_a_dose(sheet, columns[n])]
     inputs = [name for name in inputs if name in doses or name not in excluded]
     at_home = [name for name in inputs if name not in sheet.beside]
     if at_home and (beside := [name for name in columns if name in sheet.beside]):

@@ -118,8 +118,7 @@ def _two_scales(sizes: pd.Series, frame: pd.DataFrame, reaches_zero: bool) -> Sl
 
 def _is_explained(high: pd.Series, low: pd.Series, frame: pd.DataFrame) -> bool:
     """Whether the other columns tell the two sets of rows apart, as they do for two materials."""
-    rows = high.index.union(low.index)
-    rows = rows[:: 1 + len(rows) // _ROWS_COMPARED]
+    rows = high.index.union(low.index)[:: 1 + (len(high) + len(low)) // _ROWS_COMPARED]
     terms = pd.get_dummies(frame.loc[rows].drop(columns=high.name)).astype(float).rank(pct=True)
     return explained(terms.fillna(0.5), rows.isin(high.index).astype(float)) >= _RELATED
 
@@ -140,10 +139,8 @@ def _misplaced_decimal(
             continue
         odd, rest = sizes.iloc[::step].iloc[:count], sizes.iloc[::step].iloc[count:]
         outer = np.log(rest.iloc[: max(_SHORTEST_TAIL, len(rest) // 4)].to_numpy())
-        if (
-            rest.nunique() < _MOST_LEVELS
-            or gap < _TAIL_STEPS * np.abs(outer[:-1] - outer[-1]).mean()
-        ):
+        is_in_the_tail = gap < _TAIL_STEPS * np.abs(outer[:-1] - outer[-1]).mean()
+        if is_in_the_tail or rest.nunique() < _MOST_LEVELS:
             continue
         is_rare = odd.is_unique and len(rest) >= _ROWS_FOR_A_LONE_VALUE * count
         is_lone = is_high and is_rare and gap > np.log(_FAR_APART)

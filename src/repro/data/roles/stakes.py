@@ -29,10 +29,8 @@ class Stakes:
         drawn = rng.permutation(len(target))[:_MOST_ROWS]
         self._rows = target.index[drawn]
         inputs, count = inputs.loc[self._rows], len(self._rows)
-        encoded = [
-            standardised(c) if c.dtype.kind == "f" else dummies(c) for _, c in inputs.items()
-        ]
-        points = np.column_stack([np.zeros(count), *encoded])
+        axes = [standardised(c) if c.dtype.kind == "f" else dummies(c) for _, c in inputs.items()]
+        points = np.column_stack([np.zeros(count), *axes])
         products = points @ points.T / max(inputs.shape[1], 1)
         lengths = products.diagonal()
         kernel = 1 + products + np.exp(products - (lengths + lengths[:, None]) / 2)

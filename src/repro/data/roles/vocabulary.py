@@ -98,9 +98,7 @@ def is_setting(name: str, unit: str) -> bool:
 
 def lists_a_mix(units: dict[str, str]) -> bool:
     """Whether columns with these names and units are a recipe: a binder, or many amounts."""
-    amounts = sum(
-        is_main_ingredient(name) or is_addition(name, unit) for name, unit in units.items()
-    )
+    amounts = sum(is_main_ingredient(name) or is_addition(name, units[name]) for name in units)
     has_binder = any(_BINDER.search(spoken(name)) and not is_property(name) for name in units)
     return has_binder or amounts >= max(2, len(units) * _SHARE_OF_AMOUNTS)
 
