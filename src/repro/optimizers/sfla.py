@@ -40,6 +40,7 @@ class FrogLeaping(Optimizer):
         sizes = [len(range(k, self.population, memeplexes)) for k in range(memeplexes)]
         weights = np.subtract.outer(sizes, np.arange(sizes[0]))[:, None, :]  # n, n - 1, ..., 1
         tries = np.empty((memeplexes, run.dimensions))
+        batches = [tries[:count] for count in range(memeplexes + 1)]
         box = np.array([run.low, run.high])
 
         frogs = run.uniform(self.population)
@@ -57,7 +58,7 @@ class FrogLeaping(Optimizer):
             draws = rng.random((memeplexes, _TRIES * families.shape[1], run.dimensions))
             tally, found = np.zeros((2, memeplexes), np.intp), fitness[:0]
             while count := _leap(tries, found, tally, frogs, fitness, families, marks, draws):
-                found = yield tries[:count]
+                found = yield batches[count]
 
 
 @compiled()

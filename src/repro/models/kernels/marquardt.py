@@ -67,10 +67,8 @@ class Training:
         passes.forward(weights, self.sizes, self.kind, signals)
         slopes = np.ones_like(signals)
         passes.backward(weights, self.sizes, self.kind, signals, slopes)
-        ends, ones = np.cumsum(self.sizes)[:-1], np.ones((1, signals.shape[1]))
-        pairs = zip(np.split(signals, ends), np.split(slopes, ends)[1:], strict=False)
-        blocks = [slope[:, None] * np.vstack([source, ones]) for source, slope in pairs]
-        whole = np.vstack([block.reshape(-1, signals.shape[1]) for block in blocks])
+        whole = np.empty((len(weights), signals.shape[1]))
+        passes.by_weight(self.sizes, signals, slopes, whole)
         return whole[:, : len(self.rows.y)]
 
     def _descent(self, weights: np.ndarray) -> Iterator[np.ndarray]:

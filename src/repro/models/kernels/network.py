@@ -36,8 +36,9 @@ def forward(weights: Array, sizes: Array, kind: int, signals: Array) -> None:
             row = signals[first + fan + neuron]
             for i in range(0, len(row), LANES):
                 total = filled(weights[at + fan])
-                for k in range(fan):
-                    total = total + weights[at + k] * load(signals[first + k], i)
+                for k in range(fan):  # an unsigned index is not checked for counting from the end
+                    source = load(signals[np.uintp(first + k)], i)
+                    total = total + weights[np.uintp(at + k)] * source
                 store(row, i, total)
             at += fan + 1
             if layer == len(sizes) - 1:  # the output is linear
@@ -76,6 +77,22 @@ def backward(weights: Array, sizes: Array, kind: int, signals: Array, slopes: Ar
                     row[i] *= signal[i] * (1.0 - signal[i])
                 else:
                     row[i] *= 1.0 - signal[i] * signal[i]
+
+
+@loop
+def by_weight(sizes: Array, signals: Array, slopes: Array, into: Array) -> None:
+    """Fill one row of `into` a weight with the derivatives by it, given `backward`'s slopes."""
+    at = first = 0
+    for layer in range(1, len(sizes)):
+        fan = sizes[layer - 1]
+        for neuron in range(sizes[layer]):
+            for i in range(0, into.shape[1], LANES):
+                slope = load(slopes[first + fan + neuron], i)
+                for k in range(fan):
+                    store(into[at + k], i, slope * load(signals[first + k], i))
+                store(into[at + fan], i, slope)
+            at += fan + 1
+        first += fan
 
 
 @loop
