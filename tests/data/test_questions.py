@@ -55,6 +55,13 @@ def test_an_input_that_is_like_the_target_stays_in_a_tidy_table(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+def test_a_rough_prediction_is_asked_about_even_there(seed):
+    table, _, rng = specimens(seed)
+    table.insert(3, "po", (table["zu"] * rng.normal(1, 0.1, 120)).round(1))
+    assert asked(load_table(table, "zu")) == ["po"]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_it_is_asked_about_in_the_targets_unit_or_after_a_label(seed):
     table = rocks(seed)
     in_one_unit = table.rename(columns={"po": "po (kN)", "zu": "zu (kN)"})
@@ -64,12 +71,15 @@ def test_it_is_asked_about_in_the_targets_unit_or_after_a_label(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_few_dashed_control_rows_are_asked_about_and_not_lost(seed):
+@pytest.mark.parametrize("kinds", [[], ["vo"]])
+def test_a_few_dashed_control_rows_are_asked_about_and_not_lost(kinds, seed):
     table, _, rng = specimens(seed)
     table.insert(3, "po", ["-"] * 9 + list(rng.choice([0.5, 1, 1.5], 111)))
+    for name in kinds:
+        table.insert(3, name, ["-"] * 9 + list(rng.choice(["steel", "basalt"], 111)))
     table.loc[:8, "zu"] -= 15
     read = load_table(table, "zu")
-    assert (len(read), read.unreported, asked(read)) == (120, ["po"], ["po"])
+    assert (len(read), read.unreported, asked(read)) == (120, [*kinds, "po"], ["po"])
     assert load_table(table, "zu", gaps_zero=["po"]).frame["po"][:9].eq(0).all()
 
 

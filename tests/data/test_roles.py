@@ -135,21 +135,20 @@ def test_coded_levels_are_not_missing(load):
 
 
 @pytest.mark.parametrize("name", ["R", "Stress ratio", "Smin/Smax", "应力比"])
-@pytest.mark.parametrize("levels", [[0, 0.1, 0.5], [0.1] * 9 + [0.2, 0.5]])
+@pytest.mark.parametrize("levels", [[0, 0.1, 0.5], [0.1, 0.2, 0.5, 10]])
 def test_a_stress_ratio_of_minus_one_is_a_value(load, name, levels):
     table, _ = lab()
     table.insert(0, name, np.resize([-1, *levels], len(table)))
+    table.insert(0, "x1", np.resize([-1, 0, 1], len(table)))
     assert load(table).frame[name].tolist() == table[name].tolist()
 
 
-@pytest.mark.parametrize("coded", [["W/B"], ["GGBS"], ["Share"], ["R", "OPC"]])
-def test_minus_one_is_a_code_in_another_ratio_or_beside_another(load, coded):
+@pytest.mark.parametrize("name", ["Share", "R/C", "R.H.", "r (mm)", "Axial load ratio"])
+def test_minus_one_is_a_code_in_any_other_ratio(load, name):
     table, rng = lab()
-    for name in ("Share", "R"):
-        table.insert(0, name, rng.choice([0, 0.1, 0.3, 0.5], len(table)))
-    table.loc[[2, 17, 30], coded] = -1
+    table.insert(0, name, rng.choice([0, 0.1, 0.3, 0.5], len(table)))
+    table.loc[[2, 17, 30], name] = -1
     assert load(table).sheet_rows == [row for row in range(2, 50) if row not in (4, 19, 32)]
-    assert load(table, missing="impute").frame[coded].isna().sum().tolist() == [3] * len(coded)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -18,7 +18,10 @@ _CELLS_SAMPLED = 500
 _FEWEST_NUMBERS = 5  # different values that show a quantity, however much text is among them
 _MAY_BE_NEGATIVE = re.compile(r"\b(?:temp\w*|t|log\w*|ln|elev\w*|change|li|il|liquidity)\b")
 
-_SIGNED_RATIO = re.compile(r"^r\b|^ψ|(?:stress|strain|load|moment) ratio|min\b.*max\b|应力比")
+# A fully reversed load has a ratio of -1.
+_STRESS_RATIO = re.compile(
+    r".*stress ratio.*|(?:r|strain|load|moment) ratio(?: r)?|[rψ]|\w* ?min \w* ?max|应力比(?: r)?"
+)
 
 
 def values_of(sheet: Sheet, name: str) -> pd.Series:
@@ -56,7 +59,8 @@ def codes_among(values: np.ndarray, known: pd.Series, unit: str) -> np.ndarray:
 
 def _may_be_negative(name: str, unit: str) -> bool:
     is_temperature = re.fullmatch(r"(?i)(?:[°ºo]|deg) ?[cf]", unit)
-    return bool(is_temperature or _MAY_BE_NEGATIVE.search(words(name)))
+    is_a_ratio = not unit.strip("-") and _STRESS_RATIO.fullmatch(words(name))
+    return bool(is_temperature or is_a_ratio or _MAY_BE_NEGATIVE.search(words(name)))
 
 
 def _is_numeric(numbers: pd.Series, other_cells: list[str]) -> bool:
@@ -83,8 +87,10 @@ def _missing_value_code(numbers: pd.Series, sheet: Sheet) -> float | None:
         rest = numbers[numbers > low]
         # -1, 0 and 1 are the levels of a coded design.
         is_level = low == -1 and (rest.nunique() < 3 or (rest.max() <= 2 and (rest % 1 == 0).all()))
+        row = rough_numbers(sheet.cells.iloc[numbers.argmin()].tolist())
+        is_lone = (numbers == low).sum() == (row == low).sum() == 1 and rest.min() < rest.std()
         is_signed = _may_be_negative(str(numbers.name), sheet.units.get(str(numbers.name), ""))
-        may_be_real = low > _CODE_BEYOND_DOUBT and (is_signed or _ends_its_scale(numbers, sheet))
+        may_be_real = low > _CODE_BEYOND_DOUBT and (is_lone or is_signed)
         if len(rest) and rest.min() >= 0 and not is_level and not may_be_real:
             return float(low)
     if high in _POSITIVE_CODES and (numbers == high).sum() > 1:
@@ -92,19 +98,3 @@ def _missing_value_code(numbers: pd.Series, sheet: Sheet) -> float | None:
         if rest.nunique() > 2 and _FAR_ABOVE * rest.max() < high:
             return float(high)
     return None
-
-
-def _ends_its_scale(numbers: pd.Series, sheet: Sheet) -> bool:
-    """Whether the lowest value may be a real one, although the rest are not negative.
-
-    It may be if it is alone below values near 0, or is the -1 of a fully reversed load. But a
-    sheet that has the same value beside it, in another column, uses it as a code.
-    """
-    low = numbers.min()
-    rest, rows = numbers[numbers > low], np.flatnonzero(numbers == low)
-    is_lone = len(rows) == 1 and rest.min() < rest.std()
-    is_a_ratio = low == -1 and rest.max() <= 1 and _SIGNED_RATIO.search(words(str(numbers.name)))
-    if not (is_lone or is_a_ratio):
-        return False
-    others = sheet.cells.drop(columns=numbers.name).iloc[rows[:_CELLS_SAMPLED]]
-    return low not in rough_numbers(others.to_numpy().ravel().tolist())

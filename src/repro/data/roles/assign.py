@@ -140,8 +140,7 @@ def _find_constants(roles: Roles, named: list[str]) -> None:
 
 def _choose_inputs(roles: Roles) -> dict[str, Verdict]:
     """Judge the sheet as if the user had answered nothing, and then apply the answers."""
-    keys = roles.keys
-    categories = roles.undecided().select_dtypes(object).columns
+    keys, categories = roles.keys, roles.undecided().select_dtypes(object).columns
     roles.decide("group", dict.fromkeys(categories.intersection(keys.group), ""))
     roles.decide("label", labels.replicate_counters(roles.sheet, roles.undecided(), roles.target))
     verdicts, questions = settled(_layout(roles), keys.exclude)
@@ -171,7 +170,8 @@ def _settle_gaps(roles: Roles) -> None:
     most_lost = 1 if keys.inputs else gaps.FEW
     keeps_rows = keys.missing != "impute" and gaps.are_too_costly(inputs, most_lost)
     guessed = [n for q in roles.questions for n in q.answers[0].keys.get("gaps_unreported", [])]
-    patchy = [name for name in inputs if keeps_rows and inputs[name].hasnans] + guessed
+    is_kept = inputs.filter(guessed + keys.gaps_unreported).isna().any(axis=1) | keeps_rows
+    patchy = [n for n, gap in inputs.isna().items() if gap.any() and is_kept[gap].all()]
     roles.unreported = [name for name in inputs if name in patchy + keys.gaps_unreported]
 
 

@@ -24,6 +24,7 @@ from repro.data.table import Role
 AFTER_THE_TARGET = "stands after the target, where results do"
 LIKE_AN_INPUT = f"looks like an input, but {AFTER_THE_TARGET}"
 ALIKE = "follows the target as a second result would"
+_PREDICTS = "follows the target as a prediction would"
 _ENDED = "records how the test ended"
 _NEXT = "stands by the results, and follows the inputs or the target"
 _NEW = "has a new value for each specimen, and stands where results do"
@@ -31,7 +32,7 @@ _AMONG = "stands among the results"
 _MOST_LEVELS_SET = 4  # a strength set at 30, 40 and 50 is a level of the design
 _MOST_LEVELS_PLANNED = 6
 _CLOSELY = 0.8  # the rank correlation of two results of one specimen
-_VERY_CLOSELY, _IN_STEP = 0.95, 0.985  # and that of a prediction, in the target's unit or another
+_IN_STEP = 0.985  # and that of a prediction in another unit
 _SHARED_ERROR = 0.7  # and the correlation of what the inputs leave of each
 _FINER = 4  # a reading has this many times the levels of a usual input
 _SET, _SURELY_SET = 2, 3  # the readings that a column outweighs, by its values or by its name
@@ -262,8 +263,8 @@ class Layout:
         is_near = giveaways.are_near(x, y, _PREDICTED) and len(units - {""}) < 2
         # The last inputs of a tidy table may well be in step with its target, as a void ratio is.
         is_like = r >= _CLOSELY if is_near else r >= _IN_STEP and not self._is_last
-        why = "follows the target as a prediction would" if r >= _VERY_CLOSELY else ALIKE
-        return why if is_like and not is_input else None
+        is_as_wide = is_like and np.isclose(x.std(), y.std(), rtol=_PREDICTED)
+        return (_PREDICTS if is_as_wide else ALIKE) if is_like and not is_input else None
 
     def _as_patchy(self, name: str) -> str | None:
         """Why a mix's column with many gaps is a test that was made on only some."""

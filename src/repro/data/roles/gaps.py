@@ -139,9 +139,8 @@ def _is_named_dose(sheet: Sheet, name: str) -> bool:
 
 def _is_amount(sheet: Sheet, column: pd.Series) -> bool:
     name = str(column.name)
-    if column.dtype.kind != "f" or column.min() < 0 or vocabulary.is_property(name):
-        return False
-    return vocabulary.may_be_an_amount(name, sheet.unit_of(name))
+    may_be = column.dtype.kind == "f" and not (column.min() < 0 or vocabulary.is_property(name))
+    return may_be and vocabulary.may_be_an_amount(name, sheet.unit_of(name))
 
 
 def _runs_down_to_none(column: pd.Series) -> bool:

@@ -61,8 +61,7 @@ def measured_on_specimens(
     keys: Keys, numbers: pd.DataFrame, target: pd.Series, aside: list[str], ages: list[str]
 ) -> list[str]:
     """Columns, such as a density, without which the rows fall into replicates or series of ages."""
-    aside = [*aside, *ages]
-    age = keys.groups_by(ages)
+    aside, age = [*aside, *ages], keys.groups_by(ages)
     levels = numbers.drop(columns=aside, errors="ignore").nunique()
     readings = [n for n in levels.index if levels[n] >= _FEWEST_READINGS or _is_nominal(numbers[n])]
     finest = sorted(readings, key=lambda name: -levels[name])[: 2 * _MOST_MEASURED_COLUMNS]

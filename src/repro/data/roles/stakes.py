@@ -29,7 +29,8 @@ class Stakes:
         drawn = rng.permutation(len(target))[:_MOST_ROWS]
         self._rows = target.index[drawn]
         inputs, count = inputs.loc[self._rows], len(self._rows)
-        axes = [standardised(c) if c.dtype.kind == "f" else dummies(c) for _, c in inputs.items()]
+        kinds = inputs.select_dtypes(object).ffill().bfill()  # or a gap could never be at stake
+        axes = [dummies(kinds[n]) if n in kinds else standardised(inputs[n]) for n in inputs]
         points = np.column_stack([np.zeros(count), *axes])
         products = points @ points.T / max(inputs.shape[1], 1)
         lengths = products.diagonal()
