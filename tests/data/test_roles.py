@@ -134,7 +134,7 @@ def test_coded_levels_are_not_missing(load):
     assert len(load(table)) == len(table)
 
 
-@pytest.mark.parametrize("name", ["R", "Stress ratio", "Smin/Smax", "应力比"])
+@pytest.mark.parametrize("name", ["R", "Stress ratio", "R (stress ratio)", "Smin/Smax", "应力比"])
 @pytest.mark.parametrize("levels", [[0, 0.1, 0.5], [0.1, 0.2, 0.5, 10]])
 def test_a_stress_ratio_of_minus_one_is_a_value(load, name, levels):
     table, _ = lab()
@@ -143,7 +143,9 @@ def test_a_stress_ratio_of_minus_one_is_a_value(load, name, levels):
     assert load(table).frame[name].tolist() == table[name].tolist()
 
 
-@pytest.mark.parametrize("name", ["Share", "R/C", "R.H.", "r (mm)", "Axial load ratio"])
+@pytest.mark.parametrize(
+    "name", ["Share", "R/C", "R.H.", "r (mm)", "Axial load ratio", "Cyclic stress ratio"]
+)
 def test_minus_one_is_a_code_in_any_other_ratio(load, name):
     table, rng = lab()
     table.insert(0, name, rng.choice([0, 0.1, 0.3, 0.5], len(table)))

@@ -18,9 +18,9 @@ _CELLS_SAMPLED = 500
 _FEWEST_NUMBERS = 5  # different values that show a quantity, however much text is among them
 _MAY_BE_NEGATIVE = re.compile(r"\b(?:temp\w*|t|log\w*|ln|elev\w*|change|li|il|liquidity)\b")
 
-# A fully reversed load has a ratio of -1.
+# A fully reversed load has a ratio of -1. An axial or a cyclic stress ratio is never negative.
 _STRESS_RATIO = re.compile(
-    r".*stress ratio.*|(?:r|strain|load|moment) ratio(?: r)?|[rψ]|\w* ?min \w* ?max|应力比(?: r)?"
+    r"(?:r )?(?:(?:stress|strain|load|moment) ratio|应力比)(?: r)?|r ratio|[rψ]|\w* ?min \w* ?max"
 )
 
 

@@ -29,7 +29,7 @@ class Stakes:
         drawn = rng.permutation(len(target))[:_MOST_ROWS]
         self._rows = target.index[drawn]
         inputs, count = inputs.loc[self._rows], len(self._rows)
-        kinds = inputs.select_dtypes(object).ffill().bfill()  # or a gap could never be at stake
+        kinds = inputs.select_dtypes(object).ffill().bfill()  # or they would show a dose's gaps
         axes = [dummies(kinds[n]) if n in kinds else standardised(inputs[n]) for n in inputs]
         points = np.column_stack([np.zeros(count), *axes])
         products = points @ points.T / max(inputs.shape[1], 1)
